@@ -1,0 +1,1 @@
+"""Order search, plans and kernels. The engine knows integers and arrays, and no names."""

@@ -1,0 +1,1 @@
+"""Descriptions and questions to factors, and numbers to results."""

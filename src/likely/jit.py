@@ -1,0 +1,155 @@
+"""Kernels: plain Python functions that Numba compiles once a job is large enough to repay it.
+
+Loading Numba takes longer than a textbook question, so small jobs run the very same source
+uncompiled. Compiled code is cached on disk.
+"""
+
+from __future__ import annotations
+
+import threading
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Work is counted in rough microseconds of uncompiled Python, never by the clock.
+_UNCOMPILED_WORK = 250_000
+_UNCOMPILED_CALLS = 40
+
+_lock = threading.RLock()
+_unregistered: list[Callable[[], object]] = []
+_inner_functions: set[Callable[..., Any]] = set()
+_spent = 0.0
+_announced = False
+
+
+def before_compiling(register: Callable[[], object]) -> None:
+    """Have `register` called once, when Numba is first needed."""
+    _unregistered.append(register)
+
+
+def inner(function: F, *, inline: bool = False) -> F:
+    """Mark a function as one that kernels may call."""
+
+    def register() -> None:
+        from numba.extending import register_jitable
+
+        register_jitable(error_model="numpy", forceinline=inline, no_cfunc_wrapper=True)(function)
+
+    _inner_functions.add(function)
+    before_compiling(register)
+    return function
+
+
+def inlined(function: F) -> F:
+    """Like `inner`, and each call is expanded in place, so that constant arguments fold away."""
+    return inner(function, inline=True)
+
+
+def intrinsic(function: F) -> F:
+    """Mark a function whose compiled form its module registers through `before_compiling`."""
+    _inner_functions.add(function)
+    return function
+
+
+class Kernel(Generic[F]):
+    """Decorator for a function that Python calls: `kernel.sized(work)(arguments)`."""
+
+    def __init__(self, function: F) -> None:
+        self.plain = function
+        self._dispatcher: Any = None
+        self._uncompiled_calls = 0
+
+    def sized(self, work: float) -> F:
+        """The function to call for a job of about `work` microseconds of uncompiled Python."""
+        global _spent
+        if self._dispatcher is None:
+            _spent += work
+            self._uncompiled_calls += 1
+            if _spent < _UNCOMPILED_WORK and self._uncompiled_calls <= _UNCOMPILED_CALLS:
+                return self.plain
+        return self.compiled
+
+    @property
+    def compiled(self) -> F:
+        """The compiled function, which releases the GIL."""
+        global _spent
+        if self._dispatcher is None:
+            with _lock:
+                if self._dispatcher is None:
+                    self._dispatcher = _compile(self.plain)
+                    _spent = _UNCOMPILED_WORK
+        return cast(F, self._dispatcher)
+
+    def unchecked(self, *arguments: object) -> F:
+        """The compiled function without Numba's type dispatch, for arguments of these types only."""
+        from numba import typeof
+
+        dispatcher: Any = self.compiled
+        return cast(F, dispatcher.compile(tuple(map(typeof, arguments))))
+
+
+def _compile(function: Any) -> object:
+    import numba
+
+    _announce_compilation()
+    while _unregistered:
+        _unregistered.pop()()
+    twin = types.FunctionType(function.__code__, function.__globals__, function.__name__)
+    # Numba's cache watches one file only, so the name carries a digest of all that is used.
+    twin.__qualname__ = f"{function.__qualname__}_{_digest(function)}"
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return numba.njit(cache=True, **options)(twin)
+    except RuntimeError:  # No folder is writable, not even the user's cache.
+        return numba.njit(**options)(twin)
+
+
+def _digest(kernel: Any) -> str:
+    """A digest of the source files and constants that a kernel reaches."""
+    import hashlib
+
+    files, constants = {__file__}, set()
+    seen, waiting = {kernel}, [kernel]
+    while waiting:
+        function = waiting.pop()
+        files.add(function.__code__.co_filename)
+        for name in function.__code__.co_names:
+            value = function.__globals__.get(name)
+            if isinstance(value, types.FunctionType):
+                if value in _inner_functions and value not in seen:
+                    seen.add(value)
+                    waiting.append(value)
+            elif isinstance(value, int | float | tuple):
+                constants.add(f"{name}={value!r}".encode())
+    parts = sorted([*constants, *(Path(file).read_bytes() for file in files)])
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:12]
+
+
+def _announce_compilation() -> None:
+    """Say once why the job pauses, if Numba turns out to have no cached code."""
+    global _announced
+    if _announced:
+        return
+    _announced = True
+    import logging
+
+    from numba.core import event
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        given = False
+
+        def on_start(self, started: Any) -> None:
+            module = started.data["dispatcher"].py_func.__module__ or ""
+            if not self.given and module.startswith("likely."):
+                self.given = True
+                logging.getLogger("likely").warning(
+                    "likely is compiling its kernels for this machine. This happens once."
+                )
+
+        def on_end(self, ended: Any) -> None:
+            """Numba requires the method."""
+
+    event.register("numba:compile", Notice())

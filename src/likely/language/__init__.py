@@ -1,0 +1,1 @@
+"""Propositions: their syntax tree, their parser and their spelling as objects."""

@@ -1,0 +1,1 @@
+"""Variables, node kinds and graphs, as plain immutable data."""

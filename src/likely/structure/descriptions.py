@@ -1,0 +1,187 @@
+"""Descriptions: models as plain data, valid from construction.
+
+Files and the Python constructors both produce these, and everything else starts from them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from likely.arrays import Floats, frozen
+from likely.errors import ModelError, suggestion
+from likely.structure.distributions import checked_distributions, checked_weights
+from likely.structure.graphs import topological_order
+from likely.structure.nodes import LookupNode, Node, NoisyMaxNode, TableNode
+from likely.structure.variables import Variable, Variables
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """What a modeller wrote about a variable, and where it is drawn (y grows downwards)."""
+
+    title: str = ""
+    description: str = ""
+    position: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What a model says besides its numbers. `variables` is keyed by name, and may have gaps."""
+
+    title: str = ""
+    description: str = ""
+    variables: Mapping[str, Annotation] = field(default_factory=dict)
+
+
+NO_NOTES = Notes()
+
+
+class NetworkDescription:
+    """A Bayesian network. `parents` and `order` (parents first) hold positions in `nodes`."""
+
+    def __init__(self, nodes: Iterable[Node], notes: Notes = NO_NOTES) -> None:
+        given = tuple(nodes)
+        if not given:
+            raise ModelError("A network needs at least one variable.")
+        self.notes = notes
+        self.variables = Variables([node.variable for node in given])
+        self.parents = tuple([self._parent_positions(node) for node in given])
+        self.order = tuple(topological_order(self.parents, self.variables.names))
+        self.nodes = self._with_checked_numbers(given)
+
+    def _parent_positions(self, node: Node) -> tuple[int, ...]:
+        name = node.variable.name
+        try:
+            positions = tuple([self.variables.positions[parent] for parent in node.parents])
+        except KeyError as missing:
+            raise ModelError(
+                f"{name} has the parent {missing}, which is not defined."
+                f"{suggestion(missing.args[0], self.variables.names)}"
+            ) from None
+        if len(set(positions)) < len(positions):
+            raise ModelError(f"{name} lists a parent twice: {', '.join(node.parents)}.")
+        return positions
+
+    def _with_checked_numbers(self, nodes: Sequence[Node]) -> tuple[Node, ...]:
+        tables: list[Floats] = []
+        owners: list[tuple[str, Variable, tuple[int, ...]]] = []
+        sizes = [len(variable.states) for variable in self.variables]
+        for node, parents in zip(nodes, self.parents, strict=True):
+            for part, table, axes in _distributions(node, parents):
+                wanted = (*[sizes[axis] for axis in axes], len(node.variable.states))
+                _check_shape(part, node.variable, table.shape, wanted)
+                tables.append(table)
+                owners.append((part, node.variable, axes))
+            if isinstance(node, LookupNode):
+                _check_outcomes(node, tuple(sizes[parent] for parent in parents))
+
+        def name_row(table: int, row: int) -> str:
+            part, variable, axes = owners[table]
+            setting = describe_setting([self.variables[axis] for axis in axes], row)
+            return f"The {part} of {variable.name}{f' for {setting}' if axes else ''}"
+
+        checked = iter(checked_distributions(tables, name_row))
+        return tuple([_refilled(node, checked) for node in nodes])
+
+
+def describe_setting(variables: Sequence[Variable], row: int) -> str:
+    """Row number `row` of a table over `variables`, as `a = yes, b = no`."""
+    states = np.unravel_index(row, [len(variable.states) for variable in variables])
+    return ", ".join(f"{v.name} = {v.states[s]}" for v, s in zip(variables, states, strict=True))
+
+
+def _distributions(
+    node: Node, parents: tuple[int, ...]
+) -> list[tuple[str, Floats, tuple[int, ...]]]:
+    """A node's tables, each with its name in messages and the parents on its axes."""
+    if isinstance(node, TableNode):
+        return [("distribution", node.table, parents)]
+    if isinstance(node, NoisyMaxNode):
+        links = [("link", link, (p,)) for link, p in zip(node.links, parents, strict=True)]
+        return [*links, ("leak", node.leak, ())]
+    return []
+
+
+def _refilled(node: Node, tables: Iterator[Floats]) -> Node:
+    if isinstance(node, TableNode):
+        return TableNode(node.variable, node.parents, next(tables))
+    if isinstance(node, NoisyMaxNode):
+        links = tuple([next(tables) for _ in node.links])
+        return NoisyMaxNode(node.variable, node.parents, links, next(tables))
+    if isinstance(node, LookupNode):
+        return LookupNode(node.variable, node.parents, frozen(np.array(node.outcomes, np.int64)))
+    return node
+
+
+def _check_shape(
+    part: str, variable: Variable, found: tuple[int, ...], wanted: tuple[int, ...]
+) -> None:
+    if found != wanted:
+        raise ModelError(
+            f"The {part} of {variable.name} has shape {found}, but its parents and states need "
+            f"{wanted}."
+        )
+
+
+def _check_outcomes(node: LookupNode, shape: tuple[int, ...]) -> None:
+    _check_shape("table", node.variable, node.outcomes.shape, shape)
+    if node.outcomes.min() < 0 or node.outcomes.max() >= len(node.variable.states):
+        raise ModelError(f"The table of {node.variable.name} names a state that it does not have.")
+
+
+class JointDescription:
+    """One probability for each world: `table` has an axis for each variable."""
+
+    def __init__(
+        self, variables: Iterable[Variable], table: Floats, notes: Notes = NO_NOTES
+    ) -> None:
+        self.notes = notes
+        self.variables = Variables(variables)
+        shape = tuple(len(variable.states) for variable in self.variables)
+        if not shape:
+            raise ModelError("A joint table needs at least one variable.")
+        if table.shape != shape:
+            raise ModelError(f"The table has shape {table.shape}, but the states need {shape}.")
+        (worlds,) = checked_distributions([table.reshape(-1)], lambda *_: "The joint table")
+        self.table = worlds.reshape(shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Potential:
+    """Weights over some variables of a Markov network, with an axis for each name in `scope`."""
+
+    scope: tuple[str, ...]
+    table: Floats
+
+
+class MarkovDescription:
+    """A Markov network: a world's weight is the product of the potentials."""
+
+    def __init__(
+        self,
+        variables: Iterable[Variable],
+        potentials: Iterable[Potential],
+        notes: Notes = NO_NOTES,
+    ) -> None:
+        self.notes = notes
+        self.variables = Variables(variables)
+        if not len(self.variables):
+            raise ModelError("A Markov network needs at least one variable.")
+        self.potentials = tuple([self._checked(potential) for potential in potentials])
+
+    def _checked(self, potential: Potential) -> Potential:
+        scope = [self.variables.named(name, ModelError) for name in potential.scope]
+        names = tuple([variable.name for variable in scope])
+        what = f"The potential over ({', '.join(names)})"
+        if len(set(names)) < len(names):
+            raise ModelError(f"{what} lists a variable twice.")
+        shape = tuple([len(variable.states) for variable in scope])
+        if potential.table.shape != shape:
+            raise ModelError(f"{what} has shape {potential.table.shape}, but needs {shape}.")
+        return Potential(names, checked_weights(potential.table, what))
+
+
+Description = NetworkDescription | JointDescription | MarkovDescription

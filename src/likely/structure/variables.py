@@ -1,0 +1,191 @@
+"""Discrete variables, and how the words that users write name them and their states."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from likely.errors import LikelyError, ModelError, QueryError, listing, suggestion
+
+State = str | int | float | bool
+BOOLEAN: tuple[State, ...] = (True, False)
+
+_TRUTH_PAIRS = (
+    ("true", "false"),
+    ("yes", "no"),
+    ("y", "n"),
+    ("t", "f"),
+    ("present", "absent"),
+    ("on", "off"),
+    ("1", "0"),
+)
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A name and its states, in the order in which tables list them."""
+
+    name: str
+    states: tuple[State, ...]
+
+    def find(self, state: object) -> int | None:
+        """The position of the state that `state` names, if it names exactly one.
+
+        The exact label wins. Then come a unique match in another letter case, the same number
+        spelt another way, and True or False for a two-state variable such as yes/no.
+        """
+        if isinstance(state, np.generic):
+            state = state.item()
+        if not isinstance(state, State):
+            return None
+        text = str(state)
+        if (exact := self.labels.get(text)) is not None:
+            return exact
+        if (folded := self._folded.get(text.casefold())) is not None:
+            return folded
+        if isinstance(state, bool) or text.casefold() in ("true", "false"):
+            true = self.true_state
+            if true is None:
+                return None
+            return true if text.casefold() == "true" else 1 - true
+        number = as_number(state)
+        return None if number is None else self._numbered.get(number)
+
+    def index(self, state: object, error: type[LikelyError] = QueryError) -> int:
+        """Like `find`, but raises an error that lists the valid states."""
+        position = self.find(state)
+        if position is None:
+            shown = state.item() if isinstance(state, np.generic) else state
+            nearest = suggestion(shown, self.states) if isinstance(shown, str) else ""
+            raise error(
+                f"{self.name} has no state {shown!r}; its states are {listing(self.states)}."
+                f"{nearest}"
+            )
+        return position
+
+    @cached_property
+    def true_state(self) -> int | None:
+        """The position of the state that the bare name stands for, if there is one."""
+        if len(self.states) != 2:
+            return None
+        first, second = (str(state).casefold().removesuffix(".0") for state in self.states)
+        if (first, second) in _TRUTH_PAIRS:
+            return 0
+        return 1 if (second, first) in _TRUTH_PAIRS else None
+
+    @cached_property
+    def numbers(self) -> tuple[float, ...] | None:
+        """The value of each state in arithmetic, if every state has one. True counts as 1."""
+        numbers = tuple(number for state in self.states if (number := as_number(state)) is not None)
+        return numbers if len(numbers) == len(self.states) else None
+
+    @cached_property
+    def labels(self) -> dict[str, int]:
+        """The position of each state, by its exact text."""
+        return {str(state): position for position, state in enumerate(self.states)}
+
+    @cached_property
+    def _folded(self) -> dict[object, int]:
+        return _unique_positions(str(state).casefold() for state in self.states)
+
+    @cached_property
+    def _numbered(self) -> dict[object, int]:
+        return _unique_positions(as_number(state) for state in self.states)
+
+
+def as_number(state: State) -> float | None:
+    """The number that a state is or spells."""
+    if isinstance(state, str):
+        if not _NUMBER.fullmatch(state):
+            return None
+        return int(state) if state.lstrip("+-").isdigit() and len(state) < 100 else float(state)
+    return state
+
+
+def checked_variable(name: object, states: Iterable[object]) -> Variable:
+    """A variable from what a user or a file gave, or a `ModelError`."""
+    if not isinstance(name, str) or not name:
+        raise ModelError(f"A variable's name must be text that is not empty, found {name!r}.")
+    labels = tuple([state if type(state) is str else _checked(name, state) for state in states])
+    if not labels:
+        raise ModelError(f"{name} has no states; it needs at least one.")
+    for spelt in (labels, [str(label) for label in labels]):
+        if len(set(spelt)) < len(labels):
+            repeated = Counter(spelt).most_common(1)[0][0]
+            raise ModelError(f"{name} lists the state {repeated!r} more than once.")
+    return Variable(str(name), labels)
+
+
+def _checked(name: str, state: object) -> State:
+    if isinstance(state, np.generic):
+        state = state.item()
+    if not isinstance(state, State) or (isinstance(state, float) and not math.isfinite(state)):
+        raise ModelError(
+            f"{name} has the state {state!r}; a state must be text, a finite number, True or False."
+        )
+    return state
+
+
+def _unique_positions(keys: Iterable[object]) -> dict[object, int]:
+    """The position of each key that occurs exactly once."""
+    listed = list(keys)
+    counts = Counter(listed)
+    return {key: position for position, key in enumerate(listed) if counts[key] == 1}
+
+
+class Variables:
+    """A model's variables in order, found by position or by name."""
+
+    def __init__(self, variables: Iterable[Variable]) -> None:
+        self._variables = tuple(variables)
+        self.names = tuple([variable.name for variable in self._variables])
+        self.positions = {name: position for position, name in enumerate(self.names)}
+        if len(self.positions) < len(self.names):
+            repeated = Counter(self.names).most_common(1)[0][0]
+            raise ModelError(f"The variable {repeated!r} is defined more than once.")
+
+    def __len__(self) -> int:
+        return len(self._variables)
+
+    def __iter__(self) -> Iterator[Variable]:
+        return iter(self._variables)
+
+    def __getitem__(self, position: int) -> Variable:
+        return self._variables[position]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Variables) and self._variables == other._variables
+
+    def __hash__(self) -> int:
+        return hash(self._variables)
+
+    def find(self, name: object) -> int | None:
+        """The position of the variable with this exact name, or the only one in another case."""
+        text = str(name)
+        exact = self.positions.get(text)
+        return exact if exact is not None else self._folded.get(text.casefold())
+
+    def index(self, name: object, error: type[LikelyError] = QueryError) -> int:
+        """Like `find`, but raises an error that offers the nearest name."""
+        position = self.find(name)
+        if position is not None:
+            return position
+        alike = [known for known in self.names if known.casefold() == str(name).casefold()]
+        if alike:
+            raise error(f"{name!r} could be {' or '.join(alike)}; use the exact letter case.")
+        hint = suggestion(name, self.names) or f" The variables are {listing(self.names)}."
+        raise error(f"There is no variable {name!r}.{hint}")
+
+    def named(self, name: object, error: type[LikelyError] = QueryError) -> Variable:
+        return self._variables[self.index(name, error)]
+
+    @cached_property
+    def _folded(self) -> dict[object, int]:
+        return _unique_positions(name.casefold() for name in self.names)
