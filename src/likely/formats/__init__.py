@@ -1,0 +1,1 @@
+"""Files to descriptions and back, one module a format."""
