@@ -1,0 +1,65 @@
+"""Compare likely with its peers, and print the results as Markdown."""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import platform
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import suites
+from benchmarks.environments import ENVIRONMENTS
+from benchmarks.options import Options
+from benchmarks.report import faults
+
+
+def main() -> int:
+    known = {
+        module.name: importlib.import_module(f"{suites.__name__}.{module.name}")
+        for module in pkgutil.iter_modules(suites.__path__)
+    }
+    parser = _parser(known)
+    given = parser.parse_args()
+    if unknown := [name for name in given.suites if name not in known]:
+        parser.error(f"there is no suite {unknown[0]}; the suites are {', '.join(known)}")
+    if unknown := [name for name in given.peers or [] if name not in ENVIRONMENTS]:
+        parser.error(f"there is no peer {unknown[0]}; the peers are {', '.join(ENVIRONMENTS)}")
+    chosen = given.suites or [name for name in known if not getattr(known[name], "SLOW", False)]
+    start = time.monotonic()
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}.")
+    with tempfile.TemporaryDirectory(prefix="likely-benchmarks-") as scratch:
+        options = Options(Path(scratch), given.only, given.peers, given.seed, given.race)
+        for name in chosen:
+            known[name].run(options)
+    print(f"\nThe run took {time.monotonic() - start:.0f} s.")
+    for fault in faults:
+        print(f"FAULT: {fault}", file=sys.stderr)
+    return 1 if faults else 0
+
+
+def _parser(known) -> argparse.ArgumentParser:
+    def names(text):
+        return [name for name in text.split(",") if name not in ("", "none")]
+
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks",
+        description=__doc__,
+        epilog="suites:\n" + "\n".join(f"  {name:12} {known[name].__doc__}" for name in known),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help="default: all but the slow ones")
+    parser.add_argument("--only", type=names, metavar="NETWORK,...", help="just these rows")
+    parser.add_argument("--peers", type=names, metavar="PEER,...", help="just these peers, or none")
+    parser.add_argument(
+        "--seed", type=int, default=random.randrange(10**6), help="of the generated networks"
+    )
+    parser.add_argument("--race", action="store_true", help="find each peer's best setting again")
+    return parser
+
+
+if __name__ == "__main__":
+    sys.exit(main())

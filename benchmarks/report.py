@@ -1,0 +1,117 @@
+"""Markdown tables, printed row by row, and the usual table of likely against its peers."""
+
+import statistics
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from benchmarks.options import Options
+from benchmarks.running import Job, Result, measure, measure_best
+
+faults: list[str] = []
+
+
+def print_header(title: str, *columns: str) -> None:
+    print(f"\n## {title}\n")
+    print_row(*columns)
+    print_row("---", *["--:"] * (len(columns) - 1))
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(str(cell).replace("|", "\\|") for cell in cells), "|", flush=True)
+
+
+def rounded(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
+        if seconds >= size:
+            return f"{rounded(seconds / size)} {unit}"
+    return f"{rounded(seconds * 1e9)} ns"
+
+
+def megabytes(result: Result) -> str:
+    return "" if result.failure else f"{result.memory / 2**20:,.0f}"
+
+
+def time_of(result: Result) -> str:
+    return f"failed: {result.failure}" if result.failure else duration(result.seconds)
+
+
+def fault(what: str) -> str:
+    """Note a wrong answer or a failure of likely, which fails the run, and word it for a cell."""
+    faults.append(what)
+    return f"**{what}**"
+
+
+def measure_ours(job: Job) -> Result:
+    result = measure("likely", job)
+    if result.failure:
+        fault(f"likely failed at {job.task} on {job.name}: {result.failure}")
+    return result
+
+
+def close(ours, theirs, tolerance: float = 1e-5) -> bool:
+    """The tolerance allows for rounded rows in the files, which only likely rescales."""
+    same_shape = np.shape(ours) == np.shape(theirs)
+    return same_shape and np.allclose(ours, theirs, rtol=0, atol=tolerance)
+
+
+class Comparison:
+    """A table of times, with each peer's time as a multiple of likely's."""
+
+    def __init__(self, title: str, peers: Iterable[str], *, show_setup: bool = False) -> None:
+        self._ratios: dict[str, dict[str, float]] = {peer: {} for peer in peers}
+        self._show_setup = show_setup
+        columns = [name for peer in self._ratios for name in (peer, "setting", "MB", "ratio")]
+        print_header(title, "", "likely", "MB", *columns)
+
+    def add(self, name: str, ours: Result, peers: Mapping[str, Result], agree=close) -> None:
+        """A time counts only if `agree(our answers, their answers)`."""
+        cells = [name, time_of(ours), megabytes(ours)]
+        for peer, theirs in peers.items():
+            setting = theirs.setting
+            if self._show_setup and not theirs.failure:
+                setting += f", ready in {duration(theirs.setup)}"
+            if ours.failure or theirs.failure:
+                ratio = ""
+            elif agree(ours.answers, theirs.answers):
+                times = self._ratios[peer][name] = theirs.seconds / ours.seconds
+                ratio = rounded(times) if times >= 1 else f"**{rounded(times)}, a loss**"
+            else:
+                ratio = fault(f"{peer} disagrees on {name}")
+            cells += [time_of(theirs), setting, megabytes(theirs), ratio]
+        print_row(*cells)
+
+    def finish(self) -> None:
+        for peer, ratios in self._ratios.items():
+            if ratios:
+                least = min(ratios, key=ratios.get)
+                print(
+                    f"\nAgainst {peer}, on the {len(ratios)} that both answered: geometric mean "
+                    f"**{rounded(statistics.geometric_mean(ratios.values()))}**, "
+                    f"least {rounded(ratios[least])} ({least})."
+                )
+
+
+def compare(
+    options: Options,
+    title: str,
+    jobs: Iterable[Job],
+    peers: Mapping[str, Sequence[dict]],
+    *,
+    also: Mapping[str, Sequence[dict]] | None = None,
+    agree: Callable[[Job, list, list], bool] = lambda job, ours, theirs: close(ours, theirs),
+    show_setup: bool = False,
+) -> None:
+    """Run every job on likely and on the peers. Those in `also` run only when asked for."""
+    settings = {**peers, **(also or {})}
+    chosen = options.chosen_peers(*peers, also=tuple(settings))
+    table = Comparison(title, chosen, show_setup=show_setup)
+    for job in jobs:
+        ours = measure_ours(job)
+        theirs = {peer: measure_best(peer, job, settings[peer], options.race) for peer in chosen}
+        table.add(job.name, ours, theirs, lambda *answers, job=job: agree(job, *answers))
+    table.finish()

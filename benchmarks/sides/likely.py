@@ -1,0 +1,107 @@
+"""likely, through its public API alone."""
+
+import math
+import sys
+from importlib.metadata import entry_points
+
+import likely as lk
+
+
+def marginals(path):
+    net = lk.load(path)
+    return lambda evidence: net.marginals(given=evidence).to_numpy()
+
+
+def cold(path):
+    return lambda evidence: lk.load(path).marginals(given=evidence).to_numpy()
+
+
+def read(path):
+    return lambda _: lk.load(path), lambda net: [len(net.variables), net.free_parameters]
+
+
+def read_copy(source, path):
+    lk.load(source).save(path)
+    lk.load(path)  # Loads the reader.
+    return lambda _: len(lk.load(path).variables)
+
+
+def one_target(path):
+    net = lk.load(path)
+    return lambda case: net.dist(case["target"], given=case["given"]).to_numpy()
+
+
+def probability(path, question):
+    net = lk.load(path)
+    return lambda evidence: net.p(question, given=evidence)
+
+
+def joint(path, names):
+    net = lk.load(path)
+    return lambda evidence: net.dist(*names, given=evidence).to_numpy()
+
+
+def most_likely(path):
+    net = lk.load(path)
+    return lambda evidence: net.most_likely(given=evidence).assignment, dict
+
+
+def predict(path, data, target, kind, checked_rows):
+    import polars as pl
+
+    net = lk.load(path)
+    frame = pl.read_csv(data, infer_schema=False)
+    if kind == "Polars enums":
+        frame = frame.cast({name: pl.Enum(net.states(name)) for name in frame.columns})
+    elif kind == "pandas text":
+        frame = frame.to_pandas()
+    return lambda _: net.predict(frame, target), lambda found: found[:checked_rows].to_numpy()
+
+
+def command():
+    main = entry_points(group="console_scripts")["likely"].load()
+
+    def call(arguments):
+        sys.argv = ["likely", *arguments]
+        try:
+            main()
+        except SystemExit as stop:
+            if stop.code:
+                raise
+
+    return call
+
+
+def sample(path, rows):
+    net = lk.load(path)
+
+    def shares(frame):
+        return [(frame[v] == state).mean() for v in net.variables for state in net.states(v)]
+
+    return lambda seed: net.sample(rows, seed=seed), shares
+
+
+def uai(path, memory):
+    def call(question):
+        with lk.limits(memory=memory):
+            model, evidence = lk.load(path), lk.load_evidence(f"{path}.evid")[0]
+            if question == "MPE":
+                best = model.most_likely(given=evidence)
+                return (best.log_probability + model.log_partition(evidence)) / math.log(10)
+            answer = model.marginals(given=evidence).to_numpy()
+            return [model.log_partition(evidence) / math.log(10), answer]
+
+    return call
+
+
+def estimate(path, samples, max_entries, first_case):
+    net = lk.load(path)
+
+    def call(case):
+        event = lk.var(case["target"]) == case["state"]
+        return net.estimate(
+            event, given=case["given"], seed=case["seed"], samples=samples, max_entries=max_entries
+        )
+
+    call(first_case)  # Loads the kernels.
+    return call, lambda found: [found.value, *found.interval]
