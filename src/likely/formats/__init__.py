@@ -1,1 +1,129 @@
-"""Files to descriptions and back, one module a format."""
+"""Files to descriptions and back, one module a format. Each is imported on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import islice
+
+from likely.arrays import Floats
+from likely.errors import FileFormatError
+from likely.formats.catalogue import (
+    BY_ENDING,
+    FORMATS,
+    MODEL_KINDS,
+    NODE_KINDS,
+    TABLE_ENDINGS,
+    Format,
+    recognise,
+)
+from likely.formats.files import FilePath, atomic_write, ending_of, read_text
+from likely.structure.descriptions import Description, JointDescription, NetworkDescription
+from likely.structure.nodes import TableNode
+
+__all__ = ["read_evidence", "read_model", "write_model"]
+
+FullTable = Callable[[NetworkDescription, int], Floats]
+_LINES_AT_ONCE = 1024
+
+
+def read_model(path: FilePath) -> Description:
+    """The model in a file. Its content decides the format, and failing that its ending."""
+    ending = ending_of(path)
+    # People also save models as .txt, so that ending alone does not make a table.
+    text = "" if ending in TABLE_ENDINGS and ending != ".txt" else _text_of(path)
+    format = recognise(text) or BY_ENDING.get(ending)
+    if format:
+        description: Description = format.module.read(path, text)
+        return description
+    if ending in TABLE_ENDINGS:
+        from likely.formats.tables import read_joint
+
+        return read_joint(path)
+    names = ", ".join(known.name for known in FORMATS if known.name != "DOT")
+    raise FileFormatError(
+        f"{path}, line 1: This is not a model in a known format ({names}), and its name does not "
+        f"end like a table's ({', '.join(TABLE_ENDINGS)})."
+    )
+
+
+def read_evidence(path: FilePath) -> list[dict[str, int]]:
+    """The cases in a UAI evidence file, each from variable to state."""
+    from likely.formats import uai
+
+    return uai.read_evidence(path, _text_of(path))
+
+
+def _text_of(path: FilePath) -> str:
+    text = read_text(path)
+    if not text or text.isspace():
+        raise FileFormatError(f"{path}, line 1: The file is empty.")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def write_model(
+    description: Description,
+    path: FilePath,
+    full_table: FullTable | None = None,
+    *,
+    expand: bool = False,
+) -> None:
+    """Save in the format that the ending names, or refuse and leave the file as it was.
+
+    With `expand`, a node of a kind that the format lacks is written as `full_table` gives it.
+    """
+    ending = ending_of(path)
+    if ending in TABLE_ENDINGS and isinstance(description, JointDescription):
+        from likely.formats.tables import write_joint
+
+        write_joint(description, path)
+        return
+    format = _target(description, path, ending)
+    if isinstance(description, NetworkDescription):
+        description = _with_kinds_of(format, description, path, full_table if expand else None)
+    lines = format.module.write(description)
+    with atomic_write(path) as file:
+        try:
+            while batch := list(islice(lines, _LINES_AT_ONCE)):
+                file.write("\n".join([*batch, ""]).encode())
+        except FileFormatError as error:
+            raise FileFormatError(f"Cannot save {path} as {format.name}: {error}") from None
+        except UnicodeEncodeError as error:
+            found = error.object[error.start : error.end]
+            raise FileFormatError(f"Cannot save {path}: {found!r} is not valid text.") from None
+
+
+def _target(description: Description, path: FilePath, ending: str) -> Format:
+    format = BY_ENDING.get(ending)
+    if format and isinstance(description, format.models):
+        return format
+    kind = MODEL_KINDS[type(description)]
+    endings = [other.endings[0] for other in FORMATS if isinstance(description, other.models)]
+    if isinstance(description, JointDescription):
+        endings += TABLE_ENDINGS
+    if format and not format.models:
+        cause = f"{format.name} files are read, but not written"
+    elif format or ending in TABLE_ENDINGS:
+        cause = f"{format.name if format else 'a table of worlds'} cannot hold {kind}"
+    else:
+        cause = "its ending names no format"
+    raise FileFormatError(f"Cannot save {path}: {cause}. Use one of {', '.join(endings)}.")
+
+
+def _with_kinds_of(
+    format: Format, network: NetworkDescription, path: FilePath, full_table: FullTable | None
+) -> NetworkDescription:
+    nodes = list(network.nodes)
+    foreign = [at for at, node in enumerate(nodes) if not isinstance(node, format.nodes)]
+    for position in foreign:
+        node = nodes[position]
+        if full_table is None:
+            holders = [
+                f.endings[0] for f in FORMATS if isinstance(node, f.nodes) and f.name != "DOT"
+            ]
+            raise FileFormatError(
+                f"Cannot save {path}: {node.variable.name} is a {NODE_KINDS[type(node)]} node, "
+                f"which {format.name} cannot hold. Save as {' or '.join(holders)}, or have it "
+                "written as a full table with expand=True (--expand on the command line)."
+            )
+        nodes[position] = TableNode(node.variable, node.parents, full_table(network, position))
+    return NetworkDescription(nodes, network.notes) if foreign else network

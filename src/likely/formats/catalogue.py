@@ -1,0 +1,79 @@
+"""The model formats: how each is recognised, and what it can hold."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from types import ModuleType
+
+from likely.structure.descriptions import JointDescription, MarkovDescription, NetworkDescription
+from likely.structure.nodes import FormulaNode, LookupNode, NoisyMaxNode, TableNode
+
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+MODEL_KINDS = {
+    NetworkDescription: "a Bayesian network",
+    JointDescription: "a joint table",
+    MarkovDescription: "a Markov network",
+}
+NODE_KINDS = {
+    TableNode: "table",
+    LookupNode: "deterministic",
+    FormulaNode: "formula",
+    NoisyMaxNode: "noisy-MAX",
+}
+
+
+@dataclass(frozen=True)
+class Format:
+    """A module with `read(path, text)`, and with `write(description)` if it has `models`.
+
+    `opening` matches the start of a file, after any comments. `nodes` are the kinds it writes.
+    """
+
+    name: str
+    module_name: str
+    endings: tuple[str, ...]
+    opening: str
+    models: tuple[type, ...] = (NetworkDescription,)
+    nodes: tuple[type, ...] = (TableNode,)
+
+    @cached_property
+    def module(self) -> ModuleType:
+        return import_module(f"likely.formats.{self.module_name}")
+
+
+_GRAPHS = (NetworkDescription, MarkovDescription)
+FORMATS = (
+    Format("BIF", "bif", (".bif",), r"network\b[^{\n]*\s*\{|variable\s[^{\n]*\s*\{"),
+    Format("XMLBIF", "xmlbif", (".xmlbif", ".bifxml", ".xml"), r"<(?:!DOCTYPE\s+)?BIF\b"),
+    Format(
+        "GeNIe XDSL",
+        "xdsl",
+        (".xdsl",),
+        r"<(?:!DOCTYPE\s+)?smile\b",
+        nodes=(TableNode, LookupNode, NoisyMaxNode),
+    ),
+    Format("Hugin NET", "net", (".net", ".oobn"), r"net\s*[{%]|class\s+\w+\s*[{%]"),
+    Format("Netica DNE", "dne", (".dne", ".dnet"), r"bnet\s+\w+\s*\{", models=()),
+    Format("DSC", "dsc", (".dsc",), r'belief\s+network\s*"'),
+    Format("UAI", "uai", (".uai",), r"(?:BAYES|MARKOV|[VH]-CREDAL)\s+[\d#]", _GRAPHS),
+    Format("likely JSON", "native", (".json",), r'\{\s*"', tuple(MODEL_KINDS), tuple(NODE_KINDS)),
+    Format("DOT", "dot", (".dot", ".gv"), r"digraph\b", _GRAPHS, tuple(NODE_KINDS)),
+)
+BY_ENDING = {ending: format for format in FORMATS for ending in format.endings}
+
+_PREAMBLE = re.compile(
+    r"\s*(?:(?:(?://|[%#])[^\n]*|/\*.*?\*/|<!--.*?-->|<\?.*?\?>)\s*)*", re.DOTALL
+)
+_OPENINGS = re.compile("|".join(f"({format.opening})" for format in FORMATS), re.IGNORECASE)
+_OPENING_LENGTH = 200
+
+
+def recognise(text: str) -> Format | None:
+    """The format in which a text begins."""
+    preamble = _PREAMBLE.match(text)
+    start = preamble.end() if preamble else 0
+    opening = _OPENINGS.match(text, start, start + _OPENING_LENGTH)
+    return FORMATS[opening.lastindex - 1] if opening and opening.lastindex else None

@@ -1,0 +1,173 @@
+"""A network while it is being read: what every reader checks, with the line of each fault."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from likely.arrays import Floats
+from likely.errors import ModelError, TooLarge, listing, suggestion, warn
+from likely.formats.source import InvalidModelFile, Source
+from likely.structure.descriptions import Annotation, NetworkDescription, Notes
+from likely.structure.nodes import (
+    MAX_AXES,
+    MAX_TABLE_ENTRIES,
+    LookupNode,
+    Node,
+    TableNode,
+    check_table_size,
+)
+from likely.structure.variables import Variable, checked_variable
+
+MAX_NUMBERED_STATES = 2**22
+_NO_ANNOTATION = Annotation()
+_PLACEHOLDER_TITLES = ("unknown", "Unknown", "unnamedBN")
+
+
+class Family:
+    """A variable and its parents, as the place `at` of a file names them."""
+
+    __slots__ = ("at", "child", "parent_names", "parents", "shape")
+
+    def __init__(self, at: int, child: Variable, parents: list[Variable]) -> None:
+        self.at = at
+        self.child = child
+        self.parents = parents
+        self.parent_names = tuple([parent.name for parent in parents])
+        self.shape = (*[len(parent.states) for parent in parents], len(child.states))
+
+    def node(self, table: Floats) -> TableNode:
+        return TableNode(self.child, self.parent_names, table)
+
+
+class Draft:
+    """Declare every variable, add a node for each, and finish."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.title = ""
+        self.description = ""
+        self.variables: dict[str, Variable] = {}
+        self.annotations: dict[str, Annotation] = {}
+        self.nodes: dict[str, Node] = {}
+        self._places: dict[str, int] = {}
+        self._entries = 0
+        self._numbered_states = 0
+
+    def declare(self, at: int, name: str, states: Iterable[str]) -> None:
+        if name in self.variables:
+            first = self.source.line(self._places[name])
+            raise self.source.invalid(at, f"{name} is already defined on line {first}.")
+        try:
+            self.variables[name] = checked_variable(name, states)
+        except ModelError as error:
+            raise self.source.invalid(at, error) from None
+        self._places[name] = at
+
+    def numbered_states(self, at: int, count: int) -> range:
+        """States for a variable of which the file gives only their number."""
+        self._numbered_states += count
+        if self._numbered_states > MAX_NUMBERED_STATES:
+            raise TooLarge(
+                f"{self.source.place(at)}: The file declares more unnamed states than the limit "
+                f"of {MAX_NUMBERED_STATES:,}."
+            )
+        return range(count)
+
+    def annotate(
+        self, name: str, title: str, description: str, position: tuple[float, float] | None
+    ) -> None:
+        """Keep a variable's notes. Editors repeat the name where there is no title."""
+        annotation = Annotation("" if title == name else title, description, position)
+        if annotation != _NO_ANNOTATION:
+            self.annotations[name] = annotation
+
+    def family(self, at: int, names: Sequence[str]) -> Family:
+        """The family of a child followed by its parents."""
+        try:
+            child, *parents = [self.variables[name] for name in names]
+        except KeyError as missing:
+            hint = suggestion(missing.args[0], self.variables)
+            raise self.source.invalid(at, f"There is no variable {missing}.{hint}") from None
+        if child.name in self.nodes:
+            raise self.source.invalid(at, f"{child.name} has a second table here.")
+        self._places[child.name] = at
+        return Family(at, child, parents)
+
+    def reserve(self, family: Family) -> int:
+        """The size of a family's table, which must be within the limits before it is built."""
+        size = math.prod(family.shape[: MAX_AXES + 1])
+        self._entries += size
+        if self._entries > MAX_TABLE_ENTRIES or len(family.shape) > MAX_AXES:
+            place = self.source.place(family.at)
+            check_table_size(f"{place}: The table of {family.child.name}", family.shape)
+            raise TooLarge(f"{place}: The tables pass the limit of {MAX_TABLE_ENTRIES:,} entries.")
+        return size
+
+    def check_count(self, at: int, what: str, found: int, wanted: int) -> None:
+        if found != wanted:
+            raise self.source.invalid(at, f"{what} has {found:,} entries, but needs {wanted:,}.")
+
+    def add(self, node: Node) -> None:
+        self.nodes[node.variable.name] = node
+
+    def add_table(self, at: int, family: Family, numbers: Floats) -> None:
+        """Add a table whose numbers run over the parents in order, and fastest over the child."""
+        what = f"The table of {family.child.name}"
+        self.check_count(at, what, len(numbers), self.reserve(family))
+        self.add(family.node(numbers.reshape(family.shape)))
+
+    def add_lookup(self, at: int, family: Family, outcomes: Sequence[str]) -> None:
+        """Add a deterministic node from the name of its state for each setting of the parents."""
+        rows = self.reserve(family) // family.shape[-1]
+        self.check_count(at, f"The table of {family.child.name}", len(outcomes), rows)
+        positions = np.array([self.state(at, family.child, outcome) for outcome in outcomes])
+        self.add(
+            LookupNode(family.child, family.parent_names, positions.reshape(family.shape[:-1]))
+        )
+
+    def add_uniform(self, family: Family, editor: str) -> None:
+        """Add the table that a format itself prescribes where the modeller entered none."""
+        self.reserve(family)
+        self.add(family.node(np.full(family.shape, 1 / family.shape[-1])))
+        warn(
+            f"{self.source.place(family.at)}: {family.child.name} has no probabilities, so its "
+            f"states are equally likely, as in {editor}."
+        )
+
+    def state(self, at: int, variable: Variable, label: str) -> int:
+        """The position of the state with exactly this label."""
+        position = variable.labels.get(label)
+        if position is None:
+            raise self.source.invalid(
+                at,
+                f"{variable.name} has no state {label!r}; its states are "
+                f"{listing(variable.states)}.{suggestion(label, variable.states)}",
+            )
+        return position
+
+    def notes(self) -> Notes:
+        title = "" if self.title in _PLACEHOLDER_TITLES else self.title
+        return Notes(title, self.description, self.annotations)
+
+    def finish(self) -> NetworkDescription:
+        if not self.variables:
+            raise self.source.error(0, "The file defines no variables.")
+        try:
+            return NetworkDescription([self.nodes[name] for name in self.variables], self.notes())
+        except KeyError as missing:
+            name = missing.args[0]
+            raise self.source.invalid(
+                self._places[name],
+                f"{name} has no table of probabilities. Add one, or check that the file is whole.",
+            ) from None
+        except ModelError as error:
+            raise self._placed(str(error)) from None
+
+    def _placed(self, message: str) -> InvalidModelFile:
+        """A description's error, at the table of the variable that its message is about."""
+        subjects = (message, message.partition(" of ")[2], message.partition("cycle: ")[2])
+        named = [n for n in self._places if any(s.startswith(f"{n} ") for s in subjects)]
+        return self.source.invalid(self._places[max(named, key=len)] if named else 0, message)
