@@ -113,17 +113,15 @@ def _with_kinds_of(
     format: Format, network: NetworkDescription, path: FilePath, full_table: FullTable | None
 ) -> NetworkDescription:
     nodes = list(network.nodes)
-    foreign = [at for at, node in enumerate(nodes) if not isinstance(node, format.nodes)]
+    foreign = [position for position, node in enumerate(nodes) if not format.holds(node)]
     for position in foreign:
         node = nodes[position]
         if full_table is None:
-            holders = [
-                f.endings[0] for f in FORMATS if isinstance(node, f.nodes) and f.name != "DOT"
-            ]
+            holders = [f.endings[0] for f in FORMATS if f.holds(node) and f.name != "DOT"]
             raise FileFormatError(
-                f"Cannot save {path}: {node.variable.name} is a {NODE_KINDS[type(node)]} node, "
-                f"which {format.name} cannot hold. Save as {' or '.join(holders)}, or have it "
-                "written as a full table with expand=True (--expand on the command line)."
+                f"Cannot save {path}: {format.name} cannot hold the {NODE_KINDS[type(node)]} node "
+                f"{node.variable.name}. Save as {' or '.join(holders)}, or have it written as a "
+                "full table with expand=True (--expand on the command line)."
             )
         nodes[position] = TableNode(node.variable, node.parents, full_table(network, position))
     return NetworkDescription(nodes, network.notes) if foreign else network

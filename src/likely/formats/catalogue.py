@@ -9,7 +9,7 @@ from importlib import import_module
 from types import ModuleType
 
 from likely.structure.descriptions import JointDescription, MarkovDescription, NetworkDescription
-from likely.structure.nodes import FormulaNode, LookupNode, NoisyMaxNode, TableNode
+from likely.structure.nodes import FormulaNode, LookupNode, Node, NoisyMaxNode, TableNode
 
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 MODEL_KINDS = {
@@ -42,6 +42,11 @@ class Format:
     @cached_property
     def module(self) -> ModuleType:
         return import_module(f"likely.formats.{self.module_name}")
+
+    def holds(self, node: Node) -> bool:
+        """Whether it writes this node. A module's own `holds` may narrow the kinds in `nodes`."""
+        narrowed = getattr(self.module, "holds", None)
+        return isinstance(node, self.nodes) and (narrowed is None or narrowed(node))
 
 
 _GRAPHS = (NetworkDescription, MarkovDescription)

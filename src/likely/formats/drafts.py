@@ -38,6 +38,10 @@ class Family:
         self.parent_names = tuple([parent.name for parent in parents])
         self.shape = (*[len(parent.states) for parent in parents], len(child.states))
 
+    @property
+    def rows(self) -> int:
+        return math.prod(self.shape[:-1])
+
     def node(self, table: Floats) -> TableNode:
         return TableNode(self.child, self.parent_names, table)
 

@@ -67,12 +67,13 @@ def unreadable(path: FilePath, error: OSError) -> FileFormatError:
 
 
 def decode(content: bytes) -> str:
-    """Text in the encoding that its byte-order mark names, else UTF-8, else Windows-1252."""
+    """Text in the encoding of its byte-order mark, else UTF-8, its XML header or Windows-1252."""
     if content.isascii():  # Most files are, and this spares them a slow import.
         return content.decode()
-    from bs4 import UnicodeDammit
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    encodings = ["utf-8", "windows-1252", "latin-1"]
+    declared = EncodingDetector.find_declared_encoding(content[:200])
+    encodings = ["utf-8", declared or "utf-8", "windows-1252", "latin-1"]
     return UnicodeDammit(content, user_encodings=encodings).unicode_markup or ""
 
 
