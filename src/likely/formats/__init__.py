@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from likely.arrays import Floats
@@ -16,7 +16,7 @@ from likely.formats.catalogue import (
     Format,
     recognise,
 )
-from likely.formats.files import FilePath, atomic_write, ending_of, read_text
+from likely.formats.files import FilePath, atomic_write, check_size, ending_of, read_text
 from likely.structure.descriptions import Description, JointDescription, NetworkDescription
 from likely.structure.nodes import TableNode
 
@@ -80,11 +80,15 @@ def write_model(
     format = _target(description, path, ending)
     if isinstance(description, NetworkDescription):
         description = _with_kinds_of(format, description, path, full_table if expand else None)
-    lines = format.module.write(description)
+    _write_lines(format, format.module.write(description), path)
+
+
+def _write_lines(format: Format, lines: Iterator[str], path: FilePath) -> None:
     with atomic_write(path) as file:
         try:
             while batch := list(islice(lines, _LINES_AT_ONCE)):
                 file.write("\n".join([*batch, ""]).encode())
+                check_size(path, file.tell())  # What is saved must open again.
         except FileFormatError as error:
             raise FileFormatError(f"Cannot save {path} as {format.name}: {error}") from None
         except UnicodeEncodeError as error:

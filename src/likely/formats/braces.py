@@ -20,6 +20,7 @@ Entry = tuple[int, str, Span | None]
 
 _ENTRY = re.compile(r"[\s;]*([^;{}]*)(.?)")
 _FIELD = re.compile(r"([^\s=:]+)\s*[=:]")
+_ASSIGNMENT = re.compile(r"(?<![=<>!])=(?!=)")
 _STAND_IN = re.compile(r'"\d+"')
 _ESCAPE = re.compile(r"\\(\n[ \t]*(?:\\\|)?|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
@@ -104,7 +105,7 @@ class BracedSource(Source):
             key, value = match[1].lower(), head[match.end() :]
             if key in fields and key in once:
                 raise self.error(at, f"The field {key} is given twice.")
-            if inside is None and "=" in value:
+            if inside is None and "=" in value and _ASSIGNMENT.search(value):
                 raise self.error(at, f"The field {key} does not end with a semicolon.")
             fields[key] = (at, value, inside)
         return fields

@@ -20,7 +20,10 @@ from likely.structure.nodes import LookupNode
 Fields = dict[str, Entry]
 
 _SYNTAX = Syntax("//", escapes=True)
-_BLOCK = re.compile(r"(\w+)\s+([^\s(=]+)\s*(\S?)")
+_NODE = re.compile(r"(?:node|param)\s+(\w+)\s*")
+_INHERITING = re.compile(r"define\s|node\s+\w+\s*\(")
+_DECORATION = re.compile(r"(?:(?:visual|user|NodeSet)\b\s*\w*|\w+\s*=\s*\w*)", re.IGNORECASE)
+_ROW = re.compile(r"\([^()]*\)")
 _ONCE = ("kind", "states", "levels", "parents", "probs", "functable")
 _IMPOSSIBLE = "@imposs"
 
@@ -30,15 +33,16 @@ def read(path: FilePath, text: str) -> NetworkDescription:
     draft = Draft(source)
     nodes, settings = [], []
     for at, head, inside in source.entries(_network_block(source)):
-        block = _BLOCK.match(head) if inside else None
-        if not (block and inside):
+        if not inside:
             settings.append((at, head, inside))
-        elif block[1] == "define" or (block[1] == "node" and block[3]):
-            raise source.unsupported(at, f"{head.strip()} uses inheritance between nodes")
-        elif block[1] in ("node", "param"):
-            fields = _declare(source, draft, at, block[2], inside)
+        elif node := _NODE.fullmatch(head):
+            fields = _declare(source, draft, at, node[1], inside)
             if fields is not None:
-                nodes.append((at, block[2], fields))
+                nodes.append((at, node[1], fields))
+        elif _INHERITING.match(head):
+            raise source.unsupported(at, f"{head.strip()} uses inheritance between nodes")
+        elif not _DECORATION.fullmatch(head.rstrip()):
+            raise source.expected(at, "a node, or a field that ends with a semicolon", head)
     fields = source.fields(settings)
     draft.title = source.text_of(fields, "title")
     draft.description = source.text_of(fields, "comment")
@@ -78,14 +82,20 @@ def _declare(source: BracedSource, draft: Draft, at: int, name: str, inside: Spa
     if "delays" in fields and any(d != "0" for d in source.items(fields["delays"][1])):
         raise source.unsupported(fields["delays"][0], f"{name} has a time delay (a dynamic link)")
     draft.declare(at, name, _states(source, draft, at, name, fields))
-    position = None
-    for _, head, block in entries:
-        if block and head.startswith("visual"):
-            centres = [text for _, text, _ in source.entries(block) if text.startswith("center")]
-            position = position_in(centres[0]) if centres else position
     title, description = source.text_of(fields, "title"), source.text_of(fields, "comment")
-    draft.annotate(name, title, description, position)
+    draft.annotate(name, title, description, _position(source, entries))
     return fields
+
+
+def _position(source: BracedSource, entries: list[Entry]) -> tuple[float, float] | None:
+    """Where a node is drawn. Its other blocks must be such that passing over them loses nothing."""
+    centres = []
+    for at, head, block in entries:
+        if block and not _DECORATION.fullmatch(head.rstrip()):
+            raise source.expected(at, "a field that ends with a semicolon", head)
+        if block and head.startswith("visual"):
+            centres += [text for _, text, _ in source.entries(block) if text.startswith("center")]
+    return position_in(centres[0]) if centres else None
 
 
 def _is_continuous(source: BracedSource, fields: Fields) -> bool:
@@ -110,7 +120,7 @@ def _states(source: BracedSource, draft: Draft, at: int, name: str, fields: Fiel
 def _read_relation(source: BracedSource, draft: Draft, family: Family, fields: Fields) -> None:
     if "probs" in fields:
         at, text, _ = fields["probs"]
-        numbers = _probabilities(source, at, family, source.items(text))
+        numbers = _probabilities(source, at, family, text)
         draft.add_table(at, family, numbers)
         if source.text_of(fields, "chance").upper() == "DETERMIN":
             _keep_deterministic(draft, family, numbers.reshape(family.shape))
@@ -123,16 +133,17 @@ def _read_relation(source: BracedSource, draft: Draft, family: Family, fields: F
         draft.add_uniform(family, "Netica")
 
 
-def _probabilities(source: BracedSource, at: int, family: Family, words: list[str]) -> Floats:
+def _probabilities(source: BracedSource, at: int, family: Family, text: str) -> Floats:
     """The entries of `probs`. A row for an impossible setting of the parents becomes uniform."""
-    width = family.shape[-1]
+    words, width = source.items(text), family.shape[-1]
     if _IMPOSSIBLE in words:
         uniform = repr(1 / width)
         words = [uniform if word == _IMPOSSIBLE else word for word in words]
     numbers = source.numbers(at, words)
-    if width == 1 or len(numbers) != family.rows * (width - 1):
+    # Old files put each row in brackets, and leave out its last probability.
+    short = width > 1 and len(numbers) == family.rows * (width - 1)
+    if not (short and len(_ROW.findall(text)) == family.rows):
         return numbers
-    # Old files leave out the last probability of each row.
     rows = numbers.reshape(-1, width - 1)
     with np.errstate(all="ignore"):
         return np.column_stack([rows, np.maximum(1 - rows.sum(axis=1), 0)]).ravel()

@@ -29,18 +29,17 @@ _PLACEHOLDER_TITLES = ("unknown", "Unknown", "unnamedBN")
 class Family:
     """A variable and its parents, as the place `at` of a file names them."""
 
-    __slots__ = ("at", "child", "parent_names", "parents", "shape")
+    __slots__ = ("at", "child", "parent_names", "parents", "rows", "shape")
 
-    def __init__(self, at: int, child: Variable, parents: list[Variable]) -> None:
+    def __init__(self, at: int, names: Sequence[str], variables: list[Variable]) -> None:
+        """`names` and `variables` list the child first."""
         self.at = at
-        self.child = child
-        self.parents = parents
-        self.parent_names = tuple([parent.name for parent in parents])
-        self.shape = (*[len(parent.states) for parent in parents], len(child.states))
-
-    @property
-    def rows(self) -> int:
-        return math.prod(self.shape[:-1])
+        self.child = variables[0]
+        self.parents = variables[1:]
+        self.parent_names = tuple(names[1:])
+        width, *sizes = [len(variable.states) for variable in variables]
+        self.shape = (*sizes, width)
+        self.rows = math.prod(sizes[:MAX_AXES])  # More axes are refused, and slow to multiply.
 
     def node(self, table: Floats) -> TableNode:
         return TableNode(self.child, self.parent_names, table)
@@ -91,18 +90,20 @@ class Draft:
     def family(self, at: int, names: Sequence[str]) -> Family:
         """The family of a child followed by its parents."""
         try:
-            child, *parents = [self.variables[name] for name in names]
+            family = Family(at, names, list(map(self.variables.__getitem__, names)))
         except KeyError as missing:
             hint = suggestion(missing.args[0], self.variables)
             raise self.source.invalid(at, f"There is no variable {missing}.{hint}") from None
-        if child.name in self.nodes:
-            raise self.source.invalid(at, f"{child.name} has a second table here.")
-        self._places[child.name] = at
-        return Family(at, child, parents)
+        child = names[0]
+        if child in self.nodes:
+            first = self.source.line(self._places[child])
+            raise self.source.invalid(at, f"{child} already has a table, on line {first}.")
+        self._places[child] = at
+        return family
 
     def reserve(self, family: Family) -> int:
         """The size of a family's table, which must be within the limits before it is built."""
-        size = math.prod(family.shape[: MAX_AXES + 1])
+        size = family.rows * family.shape[-1]
         self._entries += size
         if self._entries > MAX_TABLE_ENTRIES or len(family.shape) > MAX_AXES:
             place = self.source.place(family.at)

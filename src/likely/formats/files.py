@@ -23,16 +23,16 @@ _CHUNK = 2**24
 
 def ending_of(path: FilePath) -> str:
     """The ending that names the format, in lower case: `.bif` for `ALARM.BIF.gz`."""
-    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+    return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]  # noqa: PTH122
 
 
 def read_bytes(path: FilePath, limit: int = MAX_FILE_BYTES) -> bytes:
     """The content of a file, unpacked if it is gzipped, whatever its name."""
     try:
-        with open(path, "rb") as file:  # noqa: PTH123 - a Path costs as much as a small read
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path costs as much as a small read
             size = os.fstat(file.fileno()).st_size
-            _check_size(path, size, limit)
-            content = _read_limited(path, file, limit, size + 1 if size else _CHUNK)
+            check_size(path, size, limit)
+            content = _read_limited(path, file, limit, max(size + 1, 2**16))
         if not content.startswith(_GZIP_MAGIC):
             return content
         with gzip.GzipFile(fileobj=io.BytesIO(content)) as unpacked:
@@ -43,18 +43,18 @@ def read_bytes(path: FilePath, limit: int = MAX_FILE_BYTES) -> bytes:
         raise unreadable(path, error) from None
 
 
-def _read_limited(path: FilePath, file: io.BufferedIOBase, limit: int, step: int) -> bytes:
+def _read_limited(path: FilePath, file: io.FileIO | gzip.GzipFile, limit: int, step: int) -> bytes:
     chunks, size = [], 0
     while chunk := file.read(step):
         size += len(chunk)
-        _check_size(path, size, limit)
+        check_size(path, size, limit)
         chunks.append(chunk)
     return b"".join(chunks)
 
 
-def _check_size(path: FilePath, size: int, limit: int) -> None:
+def check_size(path: FilePath, size: int, limit: int = MAX_FILE_BYTES) -> None:
     if size > limit:
-        raise TooLarge(f"{path} holds more than the limit of {limit / 2**20:,.0f} MB, unpacked.")
+        raise TooLarge(f"{path} is larger than the limit of {limit / 2**20:,.0f} MB, unpacked.")
 
 
 def unreadable(path: FilePath, error: OSError) -> FileFormatError:

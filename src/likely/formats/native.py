@@ -66,6 +66,7 @@ def _check_header(document: Record) -> None:
             what = "This is a Gaussian network in pgmpy's JSON, which likely does not support."
         raise Record(f"{document.place}, line 1", {}).error(what)
     document.take("format", str)
+    document.take("$schema", str, "")
     version = document.take("version", int)
     if not 1 <= version <= VERSION:
         advice = " Upgrade likely to open it." if version > VERSION else ""

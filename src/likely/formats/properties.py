@@ -9,8 +9,8 @@ from likely.formats.source import position_in
 from likely.formats.writing import point_text
 from likely.structure.descriptions import Annotation
 
-_PROPERTY = re.compile(r"(label|title|description|position)\b *=? *(.*)", re.DOTALL)
-_UNSAFE = re.compile(r'["&;{}\\\x00-\x1f]|/(?=[/*])|^ ')
+_PROPERTY = re.compile(r"(label|title|description|position)\b\s*=?\s*(.*)", re.DOTALL)
+_UNSAFE = re.compile(r'[";{}\\\x00-\x1f]|&(?=#)|/(?=[/*])|^[ \xa0]')
 _REFERENCE = re.compile(r"&#(\d{1,3})&")
 
 

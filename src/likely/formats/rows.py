@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -58,58 +57,39 @@ class RowReader:
 
     def _family(self, at: int, head: str) -> Family:
         match = _HEAD.fullmatch(head)
-        names = self._source.names(match[1].replace("|", ","), self._are_known) if match else []
-        if not (match and names):
+        child, bar, parents = match[1].partition("|") if match else ("", "", "")
+        names = self._source.names(child, self._are_known)
+        if not names or (bar and len(names) > 1):
             raise self._source.expected(at, "probability ( child | parents )", head)
-        child, bar, _ = match[1].partition("|")
-        if bar and " " not in names[0] and len(self._source.words(child)) != 1:
-            raise self._source.expected(at, "one variable before the |", head)
+        if bar:
+            names += self._source.names(parents, self._are_known)
         return self._draft.family(at, names)
 
     def _are_known(self, names: list[str]) -> bool:
-        return all(map(self._draft.variables.__contains__, names))
-
-    def _keys(self, variable: Variable) -> Sequence[State]:
-        if self._keyed_by_name:
-            return variable.states
-        return [str(position) for position in range(len(variable.states))]
+        return self._draft.variables.keys() >= set(names)
 
     def _regular_table(self, family: Family, inside: Span) -> Floats | None:
-        """The table, if the block holds just its rows, in either of the two usual orders.
-
-        Such a block is a grid of words, so it is checked and converted a column at a time.
-        """
-        text = self._source.text[inside[0] : inside[1]].replace(",", " ")
-        if not self._keyed_by_name:
-            text = text.replace(":", " ")
-        words = text.replace("(", "( ").replace(")", " ) ").replace(";", " ; ").split()
-        *sizes, width = family.shape
-        depth = len(sizes)
+        """The table, if the block holds just its rows, in either of the two usual orders."""
+        text = self._source.text[inside[0] : inside[1]].replace(",", " ").replace(";", " ; ")
+        shape, depth = family.shape, len(family.parents)
         if not depth:
-            regular = len(words) == width + 2 and words[0] == "table" and words[-1] == ";"
+            words = text.split()
+            regular = len(words) == shape[0] + 2 and words[0] == "table" and words[-1] == ";"
             return parse_numbers(words[1:-1]) if regular else None
-        stride = depth + width + 3
-        rows = len(words) // stride
-        if depth >= MAX_AXES or len(words) != math.prod(sizes) * stride:
+        grid = _split_grid(text if self._keyed_by_name else text.replace(":", " "), family)
+        if grid is None:
             return None
-        marks = words[::stride] + words[depth + 1 :: stride] + words[stride - 1 :: stride]
-        if "".join(marks) != "(" * rows + ")" * rows + ";" * rows:
-            return None
-        columns = [words[column::stride] for column in range(1, depth + 1)]
+        columns, numbers = grid
         if strings := self._source.strings:
             columns = [list(map(strings.get, column, column)) for column in columns]
-        del words[stride - 1 :: stride]
-        for length in range(stride - 1, width, -1):
-            del words[::length]
-        numbers = parse_numbers(words)
-        if numbers is None:
-            return None
-        keys = [self._keys(parent) for parent in family.parents]
-        if all(map(eq, zip(*columns[::-1], strict=True), product(*keys[::-1]))):
-            return numbers.reshape(*sizes[::-1], width).transpose(*range(depth)[::-1], depth)
-        if all(map(eq, zip(*columns, strict=True), product(*keys))):
-            return numbers.reshape(family.shape)
-        return None
+        keys: list[Sequence[State]] = [parent.states for parent in family.parents]
+        if not self._keyed_by_name:
+            keys = [tuple(map(str, range(size))) for size in shape[:-1]]
+        if depth == 1:
+            return numbers.reshape(shape) if tuple(columns[0]) == keys[0] else None
+        if _is_product(columns[::-1], keys[::-1]):
+            return numbers.reshape(*shape[-2::-1], -1).transpose(*range(depth)[::-1], depth)
+        return numbers.reshape(shape) if _is_product(columns, keys) else None
 
     def _read_statements(self, family: Family, inside: Span) -> None:
         rows: dict[Key, Floats] = {}
@@ -201,6 +181,31 @@ class RowReader:
                 f"{_setting(family, next(iter(rows)))}.",
             )
         return NoisyMaxNode(family.child, family.parent_names, tuple(links), leak)
+
+
+def _split_grid(text: str, family: Family) -> tuple[list[list[str]], Floats] | None:
+    """The columns of the keys, and all the numbers, if each row of the table is there in full.
+
+    Such rows form a grid of words, which can be checked and converted a column at a time.
+    """
+    words = text.replace("(", "( ").replace(")", " ) ").split()
+    depth, width, rows = len(family.parents), family.shape[-1], family.rows
+    stride = depth + width + 3
+    if depth >= MAX_AXES or len(words) != rows * stride:
+        return None
+    for column, mark in ((0, "("), (depth + 1, ")"), (stride - 1, ";")):
+        if words[column::stride].count(mark) != rows:
+            return None
+    columns = [words[column::stride] for column in range(1, depth + 1)]
+    del words[stride - 1 :: stride]
+    for length in range(stride - 1, width, -1):
+        del words[::length]
+    numbers = parse_numbers(words)
+    return None if numbers is None else (columns, numbers)
+
+
+def _is_product(columns: Sequence[Sequence[str]], keys: Sequence[Sequence[State]]) -> bool:
+    return all(map(eq, zip(*columns), product(*keys)))  # noqa: B905 - equal by construction
 
 
 def child_slowest(numbers: Floats, family: Family) -> Floats:

@@ -120,8 +120,7 @@ def write(network: NetworkDescription) -> Iterator[str]:
                 yield f"\t\t\t<{part}>{text}</{part}>"
         yield f"\t\t</{tag}>"
     yield "\t</nodes>"
-    if network.notes.title or network.notes.description or network.notes.variables:
-        yield from _extensions(network)
+    yield from _extensions(network)
     yield "</smile>"
 
 
