@@ -107,6 +107,9 @@ class XmlSource(Source):
         except expat.ExpatError as error:
             cause = expat.ErrorString(error.code)
             raise self.error(error.lineno, f"The XML is damaged or cut short: {cause}.") from None
+        finally:  # These refer to the parser, and the cycle would keep the whole tree alive.
+            parser.StartElementHandler = None
+            parser.EntityDeclHandler = parser.SkippedEntityHandler = None
         return open_elements[0].children[0]
 
 

@@ -39,7 +39,8 @@ def read(path: FilePath, text: str) -> NetworkDescription:
         text = _UNBBAYES_DESCRIPTION.sub(r"HR_Desc = \1;", text)
     source = BracedSource(path, text, _SYNTAX)
     draft = Draft(source)
-    potentials, settings = [], []
+    potentials = []
+    settings: list[Entry] = []
     for at, head, inside in _contents(source):
         if other := _OTHER_NODE.match(head):
             kind = _OTHER_KINDS.get(other[1], f"a {other[1]} node")

@@ -253,7 +253,7 @@ def _put_strongest_first(draft: Draft) -> None:
         return
 
     def turned(table: Floats, *axes: str) -> Floats:
-        return np.flip(table, [axis for axis, name in enumerate(axes) if name in noisy])
+        return np.flip(table, tuple(axis for axis, name in enumerate(axes) if name in noisy))
 
     def turned_node(name: str, node: Node) -> Node:
         variable = Variable(name, node.variable.states[:: -1 if name in noisy else 1])
