@@ -1,0 +1,119 @@
+"""Cells to the positions of their states.
+
+Polars hashes a column, a kernel numbers the distinct hashes, and Python looks up one cell for
+each. That is about three times as fast as a cast to an Enum, and serves every type and spelling.
+Two different values share their 64 bits once in 10^19 pairs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import polars as pl
+
+from likely.arrays import Array, Ints
+from likely.formats.tables.cells import MISSING, bare, nameless, with_decimal_point
+from likely.formats.tables.headers import match_columns
+from likely.formats.tables.states import plain_values
+from likely.jit import Kernel
+from likely.structure.variables import Variable
+
+BLANK, UNKNOWN = -1, -2
+_FEW_ROWS = 200
+_THREADED_CELLS = 500_000
+
+
+def encode(column: pl.Series, variable: Variable) -> Array:
+    """For each cell the position of its state, or `BLANK`, or `UNKNOWN`."""
+    codes = np.empty(len(column), _code_type([variable]))
+    _encode_into(codes, column, variable)
+    return codes
+
+
+def encode_frame(frame: pl.DataFrame, variables: Iterable[Variable]) -> Array:
+    """`encode` for each variable, as `codes[variable, row]`: int16, unless that is too narrow.
+
+    Columns are found as by `match_columns`. A variable without one is blank throughout.
+    """
+    listed = list(variables)
+    columns = match_columns(frame.columns, [variable.name for variable in listed])
+    codes = np.empty((len(listed), frame.height), _code_type(listed))
+
+    def fill(row: Array, variable: Variable) -> None:
+        if variable.name in columns:
+            _encode_into(row, frame[columns[variable.name]], variable)
+        else:
+            row.fill(BLANK)
+
+    if codes.size < _THREADED_CELLS:
+        list(map(fill, codes, listed))
+    else:
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            list(pool.map(fill, codes, listed))
+    return codes
+
+
+def _code_type(variables: list[Variable]) -> type[np.signedinteger]:
+    return np.int16 if all(len(variable.states) < 2**15 for variable in variables) else np.int32
+
+
+def _encode_into(codes: Array, column: pl.Series, variable: Variable) -> None:
+    if len(column) <= _FEW_ROWS or column.dtype == pl.Object:
+        codes[:] = _looked_up(column, variable)
+        return
+    column = nameless(column)
+    keys = column.to_physical() if isinstance(column.dtype, pl.Enum) else column
+    hashes = keys.hash().to_numpy().view(np.int64)
+    numbers = np.empty(len(column), np.uint32)
+    slots = 1024
+    while True:
+        table, first_rows = np.zeros(slots, np.int64), np.empty(slots, np.int64)
+        found = _number_distinct.sized(len(column))(hashes, table, first_rows, numbers)
+        if found >= 0:
+            break
+        slots *= 16
+    meanings = _looked_up(column.gather(first_rows[:found]), variable)
+    _translate.sized(len(column) / 4)(numbers, np.array(meanings, codes.dtype), codes)
+
+
+def _looked_up(column: pl.Series, variable: Variable) -> list[int]:
+    return [_code_of(value, variable) for value in plain_values(column)]
+
+
+def _code_of(value: object, variable: Variable) -> int:
+    if value is None:
+        return BLANK
+    found = variable.find(value)
+    if found is None and isinstance(value, str):
+        for text in (value.strip(), bare(value), with_decimal_point(bare(value))):
+            if (found := variable.find(text)) is not None:
+                return found
+        return BLANK if bare(value).casefold() in MISSING else UNKNOWN
+    return UNKNOWN if found is None else found
+
+
+@Kernel
+def _number_distinct(hashes: Ints, table: Ints, first_rows: Ints, numbers: Array) -> int:
+    """Number the hashes as they first occur, and count them; or -1 if `table` is too small."""
+    mask, found = len(table) - 1, 0
+    for row in range(len(hashes)):
+        key = hashes[row]
+        slot = (key >> 24) & mask
+        while table[slot] and hashes[first_rows[table[slot] - 1]] != key:
+            slot = (slot + 1) & mask
+        if not table[slot]:
+            if 4 * found > mask:
+                return -1
+            first_rows[found] = row
+            found += 1
+            table[slot] = found
+        numbers[row] = table[slot] - 1
+    return found
+
+
+@Kernel
+def _translate(numbers: Array, meanings: Array, codes: Array) -> None:
+    for row in range(len(numbers)):
+        codes[row] = meanings[numbers[row]]

@@ -1,0 +1,193 @@
+"""CSV and its kin as a stream of grids.
+
+Polars parses a block of lines at a time. A block that is too irregular for it, or whose blank
+lines it would take for rows, goes to the slower `csv` module.
+"""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+import numpy as np
+import polars as pl
+
+from likely.errors import FileFormatError, TooLarge
+from likely.formats.files import FilePath, decode, ending_of
+from likely.formats.tables.cells import GUARD, unguarded
+from likely.formats.tables.grids import (
+    HEAD_ROWS,
+    ROW,
+    Record,
+    extent,
+    grid_of,
+    null_if_empty,
+    width_of,
+)
+from likely.formats.tables.headers import matches
+
+MAX_LINE_BYTES = 2**25
+_FIRST_BLOCK_BYTES = 2**18
+_BLOCK_BYTES = 2**23
+_SEPARATORS = "\t;,|"
+_STATED_SEPARATOR = re.compile(rb'"?sep=([\t;,|])"?[\t;,|]*(?=\r?\n)')
+_BLANK_LINE = re.compile(rb"\n *\r?\n")
+
+
+def read_grids(
+    path: FilePath, file: io.BufferedReader, expected: frozenset[str]
+) -> Iterator[pl.DataFrame]:
+    read: Callable[[int], bytes] = file.read
+    if file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        read = codecs.EncodedFile(file, "utf-8", "utf-16").read
+    blocks = _blocks(path, read)
+    first = next(blocks, b"")
+    if stated := _STATED_SEPARATOR.match(first):
+        separator, first = stated[1].decode(), first[stated.end() :]
+    else:
+        separator = _likeliest_separator(path, first, expected)
+    parser = _Parser(path, separator, width_of(path, _head(first, separator)), blocks)
+    for block in chain([first], blocks):
+        yield parser.parse(block)
+
+
+def _blocks(path: FilePath, read: Callable[[int], bytes]) -> Iterator[bytes]:
+    """Whole lines in UTF-8. Blank lines begin a block and never end one, so the last are lost."""
+    rest, size = b"", _FIRST_BLOCK_BYTES
+    while data := read(size):
+        if b"\0" in data:
+            raise FileFormatError(f"{path} is not a table: it is neither text, xlsx nor Parquet.")
+        if b"\n" not in data:
+            data = data[:-1].replace(b"\r", b"\n") + data[-1:]
+        if cut := _end_of_last_line(data):
+            yield _as_utf8(b"".join([rest, memoryview(data)[:cut]]))
+            rest, size = b"", _BLOCK_BYTES
+        rest += data[cut:]
+        if len(rest) > MAX_LINE_BYTES:
+            raise TooLarge(f"{path} has a line of more than {MAX_LINE_BYTES >> 20} MB, the limit.")
+    if rest := rest.rstrip(b"\r\n"):
+        yield _as_utf8(rest + b"\n")
+
+
+def _end_of_last_line(data: bytes) -> int:
+    """The place after the last whole line that is not blank, or 0."""
+    end = data.rfind(b"\n")
+    while end > 0 and data[end - 1] in b"\r\n":
+        end -= 1
+    return data.index(b"\n", end) + 1 if end > 0 else 0
+
+
+def _as_utf8(block: bytes) -> bytes:
+    return block if block.isascii() else decode(block).encode()
+
+
+def _lines(block: bytes) -> io.StringIO:
+    return io.StringIO(block.decode(), newline="")
+
+
+def _head(block: bytes, separator: str) -> list[Record]:
+    head: list[Record] = []
+    records = csv.reader(_lines(block), delimiter=separator, skipinitialspace=True)
+    with suppress(csv.Error):  # The wrong separator, or a fault that parsing will report.
+        head.extend(islice(filter(extent, records), HEAD_ROWS))
+    return head
+
+
+def _likeliest_separator(path: FilePath, block: bytes, expected: frozenset[str]) -> str:
+    separators = _SEPARATORS + " " * (ending_of(path) == ".txt")
+    return max(separators, key=lambda mark: _merit(mark, _head(block, mark), expected))
+
+
+def _merit(separator: str, head: list[Record], expected: frozenset[str]) -> tuple[int, ...]:
+    """How well a separator splits the first rows, by tests in the order of their weight."""
+    header = max(head, key=lambda record: matches(record, expected), default=[])
+    named = matches(header, expected)
+    fits_header = named > 0 and all(extent(record) <= len(header) for record in head)
+    stray_quotes = sum(cell.count('"') for record in head for cell in record if cell)
+    widths = Counter(len(record) for record in head if len(record) > 1)
+    if widths.total() < min(2, len(head)) or (separator == " " and len(widths) > 1):
+        widths.clear()
+    alike, width = max(((rows, width) for width, rows in widths.items()), default=(0, 1))
+    usual = separator != " " if widths else separator == ","
+    return named, fits_header, -stray_quotes, widths.total(), alike, usual, width
+
+
+class _Parser:
+    """Parses the blocks of one file in turn, and counts its rows."""
+
+    def __init__(self, path: FilePath, separator: str, width: int, later: Iterator[bytes]) -> None:
+        self._path = path
+        self._separator = separator
+        self._width = width
+        self._later = later
+        self._header = (separator.join(map(str, range(width))) + "\n").encode()
+        self._row = 1
+
+    def parse(self, block: bytes) -> pl.DataFrame:
+        grid = self._regular(self._header + block)
+        if grid is None:
+            grid = self._irregular(block)
+        elif not (b"'" in block and GUARD.search(block)):
+            return grid
+        return grid.with_columns(unguarded(pl.col(pl.String)))
+
+    def _regular(self, text: bytes) -> pl.DataFrame | None:
+        quoted = b'"' in text
+        if self._separator == " " or (quoted and not self._has_plain_quotes(text)):
+            return None
+        try:
+            cells = pl.read_csv(text, separator=self._separator, infer_schema=False)
+        except pl.exceptions.PolarsError:
+            return None
+        if self._width > 1 and _has_bare_row(cells) and _BLANK_LINE.search(text):
+            return None
+        if quoted:
+            cells = cells.with_columns(null_if_empty(pl.col(pl.String)))
+        first, self._row = self._row, self._row + cells.height
+        return cells.hstack([pl.Series(ROW, np.arange(first, self._row))])
+
+    def _has_plain_quotes(self, text: bytes) -> bool:
+        """Whether the quotes come in pairs, each of which begins a cell or doubles a quote."""
+        codes = np.frombuffer(text, np.uint8)
+        quotes = np.flatnonzero(codes == ord('"'))
+        before = codes[quotes[::2] - 1]
+        opening = (before == ord(self._separator)) | (before == ord("\n")) | (before == ord('"'))
+        return len(quotes) % 2 == 0 and bool(opening.all())
+
+    def _irregular(self, block: bytes) -> pl.DataFrame:
+        waiting = deque(_lines(block))
+        records: dict[int, Record] = {}
+        reader = csv.reader(self._feed(waiting), delimiter=self._separator, skipinitialspace=True)
+        while waiting:
+            try:
+                record = next(reader)
+            except csv.Error:
+                raise FileFormatError(
+                    f'{self._path}, row {self._row}: A quote (") is never closed, or a cell has '
+                    f"more than {csv.field_size_limit():,} characters."
+                ) from None
+            # In a table of one column, a blank line is a blank cell.
+            if len(record) > 1 or extent(record) or self._width == 1:
+                records[self._row] = record
+            self._row += 1
+        return grid_of(self._path, records, self._width)
+
+    def _feed(self, waiting: deque[str]) -> Iterator[str]:
+        """The waiting lines, and those of later blocks while a quoted cell goes on."""
+        while True:
+            if not waiting:
+                waiting.extend(_lines(next(self._later, b"")))
+            if not waiting:
+                raise csv.Error
+            yield waiting.popleft()
+
+
+def _has_bare_row(cells: pl.DataFrame) -> bool:
+    """Whether some row has nothing after its first cell, as a blank line has not."""
+    return bool(cells.select(pl.all_horizontal(pl.exclude("0").is_null()).any()).item())

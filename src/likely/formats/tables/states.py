@@ -1,0 +1,79 @@
+"""The variable that a column of data stands for."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+
+import polars as pl
+
+from likely.errors import ModelError
+from likely.formats.tables.cells import MISSING, bare, nameless, with_decimal_point
+from likely.structure.variables import BOOLEAN, State, Variable, as_number, checked_variable
+
+_ZERO_PADDED = re.compile(r"[-+]?0[0-9]")
+
+
+def variable_of(column: pl.Series) -> Variable:
+    """The column's values as states, sorted unless it is an Enum: the row order does not matter.
+
+    Text that is all numbers, or all true and false, gives numbers or Booleans, and only there do
+    NA, nan and ? mean a blank. None is always a state.
+    """
+    if isinstance(column.dtype, pl.Enum):
+        states = states_of(column.dtype.categories)
+    else:
+        texts = _texts(column if column.dtype == pl.Object else nameless(column).unique())
+        known = [text for text in texts if text.casefold() not in MISSING - {"none"}]
+        states = sorted(_typed(known) or texts, key=_natural_order)
+    if not states:
+        raise ModelError(f"The column {column.name!r} has no values, only blanks.")
+    return checked_variable(column.name, states)
+
+
+def states_of(cells: pl.Series) -> list[State]:
+    """The distinct values that are not empty, in their order and typed as by `variable_of`."""
+    texts = _texts(cells)
+    return _typed(texts) or [*texts]
+
+
+def plain_values(column: pl.Series) -> list[State | None]:
+    """The cells as states. NaN is None, and what is no number or Boolean is text."""
+    if column.dtype == pl.Float32:  # Through text, so that 0.1 stays 0.1.
+        column = nameless(column).cast(pl.String).cast(pl.Float64)
+    return [
+        None
+        if value is None or value != value
+        else value
+        if isinstance(value, State)
+        else str(value)
+        for value in column.to_list()
+    ]
+
+
+def _texts(cells: pl.Series) -> list[str]:
+    texts = (bare(str(value)) for value in plain_values(cells) if value is not None)
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def _typed(texts: list[str]) -> list[State]:
+    """The distinct Booleans or numbers that the texts spell, if they all do."""
+    if texts and all(text.casefold() in ("true", "false") for text in texts):
+        return list(dict.fromkeys([*(text.casefold() == "true" for text in texts), *BOOLEAN]))
+    numbers = []
+    for text in texts:
+        number = as_number(with_decimal_point(text))
+        if number is None or abs(number) == math.inf or _ZERO_PADDED.match(text):
+            return []
+        numbers.append(number)
+    whole = all(isinstance(n, int) or (n.is_integer() and abs(n) < 2**53) for n in numbers)
+    return list(dict.fromkeys(map(int if whole else float, numbers)))
+
+
+def _natural_order(state: State) -> tuple[Iterable[object], str]:
+    """True before False, numbers by size, and `s2` before `s10`."""
+    if not isinstance(state, str):
+        return [not state if isinstance(state, bool) else state], ""
+    parts = re.split(r"([0-9]{1,18})", state.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], state

@@ -1,0 +1,50 @@
+"""Rows and columns of totals, which are checked and left out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from likely.arrays import Floats
+from likely.errors import FileFormatError
+from likely.formats.tables.labels import Labels
+
+_TOTAL = re.compile(r"(?i)((grand |row |column |sub-?)?(totals?|sum)|all|margin(al)?|Σ|∑) ?:?")
+_ROUNDING = 0.02
+
+
+def is_total(label: str) -> bool:
+    return bool(_TOTAL.fullmatch(label))
+
+
+def are_whole(values: Floats) -> bool:
+    return bool((values == np.round(values)).all())
+
+
+def without_totals(
+    labels: Sequence[Labels], values: Floats, where: Callable[[int], str]
+) -> list[int]:
+    """The rows of `values` that are not totals. The labels before a "Total" say what it sums."""
+    depths = [
+        next((depth for depth, label in enumerate(row) if is_total(label)), None) for row in labels
+    ]
+    kept = [row for row, depth in enumerate(depths) if depth is None]
+    if not kept or abs(values.sum() - 1) <= 0.01:  # Then "total" is a state, as of a loss.
+        return list(range(len(labels)))
+    tolerance = 0 if are_whole(values) else _ROUNDING * max(1, values.max())
+    states = []
+    for row, depth in enumerate(depths):
+        if depth is None:
+            continue
+        sums = values[[part for part in kept if labels[part][:depth] == labels[row][:depth]]].sum(0)
+        wrong = (np.abs(sums - values[row]) > tolerance) & (values[row] != 0)
+        if wrong.any() and labels[row][depth].casefold() in ("all", "marginal"):
+            states.append(row)
+        elif wrong.any():
+            raise FileFormatError(
+                f"{where(row)}: {labels[row][depth]!r} is {values[row][wrong][0]:g}, but its parts "
+                f"sum to {sums[wrong][0]:g}. Correct it or, if it is a state, rename it."
+            )
+    return sorted(kept + states)
