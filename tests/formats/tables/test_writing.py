@@ -4,7 +4,7 @@ import io
 import openpyxl
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from likely.errors import FileFormatError
@@ -25,6 +25,8 @@ def test_text_reads_back_the_same(tmp_path, ending, kind):
 
 
 @given(st.lists(st.none() | st.text("'=-1a \t\n\r,\"", min_size=1, max_size=5), max_size=6))
+@example(["\r", '\r"\r'])
+@example(["\t\r1\t", " ", "\n"])
 def test_no_cell_of_a_csv_is_a_formula(tmp_path, cells):
     frame = pl.DataFrame(
         {"a": pl.Series(cells, dtype=pl.String), "b": pl.Series(cells, dtype=pl.String)}

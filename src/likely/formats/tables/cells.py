@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 import polars as pl
 
@@ -18,7 +19,7 @@ GUARD = re.compile(f"'{_FORMULA}".encode())
 
 def bare(text: str) -> str:
     """The text without spaces round it, or the single quotes that ARFF files leave behind."""
-    text = text.strip()
+    text = unicodedata.normalize("NFC", text.strip())
     if len(text) > 1 and text[0] == text[-1] == "'":
         return text[1:-1].replace("\\'", "'").strip()
     return text
@@ -31,9 +32,9 @@ def with_decimal_point(text: str) -> str:
     return text
 
 
-def nameless(column: pl.Series) -> pl.Series:
-    """Most methods of a Series take a name such as `^a$` for a pattern, and then fail."""
-    return column.alias("")
+def may_be_formula(text: pl.Series) -> bool:
+    """A quick test of whether `guarded` has anything to do."""
+    return text.str.contains(f"^{_FORMULA}").any()
 
 
 def guarded(text: pl.Expr) -> pl.Expr:

@@ -8,13 +8,13 @@ Two different values share their 64 bits once in 10^19 pairs.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
 
 from likely.arrays import Array, Ints
-from likely.formats.tables.cells import MISSING, bare, nameless, with_decimal_point
+from likely.formats.tables.cells import MISSING, bare, with_decimal_point
+from likely.formats.tables.columns import map_columns, nameless
 from likely.formats.tables.headers import match_columns
 from likely.formats.tables.states import plain_values
 from likely.jit import Kernel
@@ -22,7 +22,6 @@ from likely.structure.variables import Variable
 
 BLANK, UNKNOWN = -1, -2
 _FEW_ROWS = 200
-_THREADED_CELLS = 500_000
 
 
 def encode(column: pl.Series, variable: Variable) -> Array:
@@ -47,11 +46,7 @@ def encode_frame(frame: pl.DataFrame, variables: Iterable[Variable]) -> Array:
         else:
             row.fill(BLANK)
 
-    if codes.size < _THREADED_CELLS:
-        list(map(fill, codes, listed))
-    else:
-        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-            list(pool.map(fill, codes, listed))
+    map_columns(fill, codes, listed, cells=codes.size)
     return codes
 
 

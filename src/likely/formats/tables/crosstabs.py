@@ -42,7 +42,7 @@ class CrossTable:
     def is_plausible(self) -> bool:
         """Whether there are at least two columns of numbers."""
         height, width = self._cells.shape
-        return self._top < height and self._left + 2 <= width
+        return bool(self._top < height and self._left + 2 <= width)
 
     @property
     def names_its_columns(self) -> bool:
@@ -111,7 +111,13 @@ class CrossTable:
     def _values(self) -> Floats:
         body = self._cells[self._top :, self._left :]
         column = pl.Series(["" if cell in _DASHES else cell for cell in body.flat])
-        values = numbers(column, where=lambda at: self._places[self._top + at // body.shape[1]])
+
+        def where(cell: int) -> str:
+            return self._places[self._top + cell // body.shape[1]]
+
+        values = numbers(column, where=where)
+        for at in np.flatnonzero(np.isnan(values) & (column != "").to_numpy())[:1].tolist():
+            raise FileFormatError(f"{where(at)}: {column[at]!r} is not a number.")
         return np.nan_to_num(values).reshape(body.shape)
 
     def _names(self) -> tuple[list[str], list[str], list[int]]:

@@ -1,7 +1,7 @@
 """CSV and its kin as a stream of grids.
 
-Polars parses a block of lines at a time. A block that is too irregular for it, or whose blank
-lines it would take for rows, goes to the slower `csv` module.
+Polars parses a block of lines at a time. A block that is too irregular for it goes to the slower
+`csv` module.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from itertools import chain, islice
 import numpy as np
 import polars as pl
 
+from likely.arrays import Flags
 from likely.errors import FileFormatError, TooLarge
 from likely.formats.files import FilePath, decode, ending_of
 from likely.formats.tables.cells import GUARD, unguarded
@@ -37,7 +38,7 @@ _FIRST_BLOCK_BYTES = 2**18
 _BLOCK_BYTES = 2**23
 _SEPARATORS = "\t;,|"
 _STATED_SEPARATOR = re.compile(rb'"?sep=([\t;,|])"?[\t;,|]*(?=\r?\n)')
-_BLANK_LINE = re.compile(rb"\n *\r?\n")
+_SPACES_ALONE = re.compile(rb"\n +\r?\n")
 
 
 def read_grids(
@@ -91,9 +92,9 @@ def _lines(block: bytes) -> io.StringIO:
     return io.StringIO(block.decode(), newline="")
 
 
-def _head(block: bytes, separator: str) -> list[Record]:
+def _head(block: bytes, separator: str, *, strict: bool = False) -> list[Record]:
     head: list[Record] = []
-    records = csv.reader(_lines(block), delimiter=separator, skipinitialspace=True)
+    records = csv.reader(_lines(block), delimiter=separator, skipinitialspace=True, strict=strict)
     with suppress(csv.Error):  # The wrong separator, or a fault that parsing will report.
         head.extend(islice(filter(extent, records), HEAD_ROWS))
     return head
@@ -101,21 +102,22 @@ def _head(block: bytes, separator: str) -> list[Record]:
 
 def _likeliest_separator(path: FilePath, block: bytes, expected: frozenset[str]) -> str:
     separators = _SEPARATORS + " " * (ending_of(path) == ".txt")
-    return max(separators, key=lambda mark: _merit(mark, _head(block, mark), expected))
+    return max(separators, key=lambda mark: _merit(block, mark, expected))
 
 
-def _merit(separator: str, head: list[Record], expected: frozenset[str]) -> tuple[int, ...]:
+def _merit(block: bytes, separator: str, expected: frozenset[str]) -> tuple[int, ...]:
     """How well a separator splits the first rows, by tests in the order of their weight."""
+    head = _head(block, separator)
     header = max(head, key=lambda record: matches(record, expected), default=[])
     named = matches(header, expected)
     fits_header = named > 0 and all(extent(record) <= len(header) for record in head)
-    stray_quotes = sum(cell.count('"') for record in head for cell in record if cell)
+    fits_quotes = b'"' not in block or _head(block, separator, strict=True) == head
     widths = Counter(len(record) for record in head if len(record) > 1)
     if widths.total() < min(2, len(head)) or (separator == " " and len(widths) > 1):
         widths.clear()
     alike, width = max(((rows, width) for width, rows in widths.items()), default=(0, 1))
     usual = separator != " " if widths else separator == ","
-    return named, fits_header, -stray_quotes, widths.total(), alike, usual, width
+    return named, fits_header, fits_quotes, widths.total(), alike, usual, width
 
 
 class _Parser:
@@ -145,12 +147,19 @@ class _Parser:
             cells = pl.read_csv(text, separator=self._separator, infer_schema=False)
         except pl.exceptions.PolarsError:
             return None
-        if self._width > 1 and _has_bare_row(cells) and _BLANK_LINE.search(text):
-            return None
-        if quoted:
-            cells = cells.with_columns(null_if_empty(pl.col(pl.String)))
-        first, self._row = self._row, self._row + cells.height
-        return cells.hstack([pl.Series(ROW, np.arange(first, self._row))])
+        height = cells.height
+        grid = cells.hstack([pl.Series(ROW, np.arange(self._row, self._row + height))])
+        if self._width > 1 and _has_bare_row(cells):
+            filled = _filled_lines(text)
+            if len(filled) != height or _SPACES_ALONE.search(text):
+                return None
+            grid = grid.filter(filled)
+        self._row += height
+        return (
+            grid.with_columns(null_if_empty(pl.col(pl.String)))
+            if quoted and b'""' in text
+            else grid
+        )
 
     def _has_plain_quotes(self, text: bytes) -> bool:
         """Whether the quotes come in pairs, each of which begins a cell or doubles a quote."""
@@ -189,5 +198,13 @@ class _Parser:
 
 
 def _has_bare_row(cells: pl.DataFrame) -> bool:
-    """Whether some row has nothing after its first cell, as a blank line has not."""
+    """Whether some row has nothing after its first cell, as Polars reads a blank line."""
     return bool(cells.select(pl.all_horizontal(pl.exclude("0").is_null()).any()).item())
+
+
+def _filled_lines(text: bytes) -> Flags:
+    """Whether each line after the first holds more than its ending."""
+    codes = np.frombuffer(text, np.uint8)
+    ends = np.flatnonzero(codes == ord("\n"))
+    filled: Flags = np.diff(ends) > 1 + (codes[ends[1:] - 1] == ord("\r"))
+    return filled

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from likely.errors import FileFormatError
-from likely.formats.tables.cells import nameless
+from likely.formats.tables.columns import map_columns, nameless
 
 
 def is_path(source: object) -> bool:
@@ -54,14 +54,17 @@ def _from_objects(name: str, values: Any) -> pl.Series:
 
 
 def from_pandas(columns: Mapping[str, Any]) -> pl.DataFrame:
-    return pl.DataFrame([_from_pandas(name, column) for name, column in columns.items()])
+    cells = sum(map(len, columns.values()))
+    return pl.DataFrame(map_columns(_from_pandas, columns, columns.values(), cells=cells))
 
 
 def _from_pandas(name: str, column: Any) -> pl.Series:
     if column.dtype == "category":
         states = pl.Series([*map(str, column.cat.categories), None], dtype=pl.String)
         enum = states.cast(pl.Enum(states.drop_nulls().unique(maintain_order=True)))
-        return enum.gather(column.cat.codes.to_numpy().astype(np.int32) % len(states)).alias(name)
+        # The code of a blank, -1, wraps round to the largest number and so picks the None.
+        codes = np.minimum(column.array.codes.astype(np.uint32), len(states) - 1)
+        return enum.gather(codes).alias(name)
     if column.dtype == object:
         column = column.astype("string")
     if isinstance(column.dtype, np.dtype):

@@ -14,8 +14,8 @@ from likely.arrays import Ints
 from likely.errors import FileFormatError, ModelError, TooLarge, listing
 from likely.formats.files import FilePath
 from likely.formats.tables import frames
-from likely.formats.tables.cells import nameless
 from likely.formats.tables.codes import encode_frame
+from likely.formats.tables.columns import nameless
 from likely.formats.tables.crosstabs import CrossTable
 from likely.formats.tables.grids import ROW, records_of
 from likely.formats.tables.headers import name_keys
@@ -72,7 +72,7 @@ def joint_from_table(
     if counts and not 0 < total < math.inf:
         raise ModelError(f"{place(source)}: The counts sum to {total:g}.")
     try:
-        return JointDescription(variables, table / total if counts else table)
+        return JointDescription(variables, table / (total if counts else 1.0))
     except ModelError as error:
         hint = " If these are counts or weights, name their column 'count' or pass counts=True."
         raise ModelError(f"{place(source)}: {error}{hint if total > 1.5 else ''}") from None
@@ -155,7 +155,7 @@ def _positions(source: Any, worlds: Worlds) -> tuple[list[Variable], Ints]:
     """The variables, and the place of each row's world in the flat table."""
     if not worlds.states.width:
         raise FileFormatError(f"{place(source)} needs a column for a variable beside its numbers.")
-    variables = [_variable(column) for column in worlds.states]
+    variables = [_variable(source, column) for column in worlds.states]
     shape = [len(variable.states) for variable in variables]
     if math.prod(shape) > MAX_WORLDS or len(shape) >= _MAX_AXES:
         widest = max(variables, key=lambda variable: len(variable.states))
@@ -171,10 +171,15 @@ def _positions(source: Any, worlds: Worlds) -> tuple[list[Variable], Ints]:
     return variables, np.asarray(np.ravel_multi_index(tuple(codes), shape))
 
 
-def _variable(column: pl.Series) -> Variable:
+def _variable(source: Any, column: pl.Series) -> Variable:
+    """States stand in the order in which the table first lists them."""
     if isinstance(column.dtype, pl.Enum):
-        return checked_variable(column.name, states_of(column.dtype.categories))
-    return checked_variable(column.name, states_of(nameless(column).unique(maintain_order=True)))
+        states = states_of(column.dtype.categories)
+    else:
+        states = states_of(nameless(column).unique(maintain_order=True))
+    if not states:
+        raise FileFormatError(f"{place(source)}: Every state of {column.name} is blank.")
+    return checked_variable(column.name, states)
 
 
 def _check_listed_once(worlds: Worlds, variables: list[Variable], positions: Ints) -> None:

@@ -9,7 +9,8 @@ import polars as pl
 
 from likely.arrays import Flags, Floats
 from likely.errors import FileFormatError
-from likely.formats.tables.cells import AMBIGUOUS_NUMBER, MISSING, nameless
+from likely.formats.tables.cells import AMBIGUOUS_NUMBER, MISSING
+from likely.formats.tables.columns import nameless
 
 
 def numbers(
@@ -40,7 +41,7 @@ def are_numbers(column: pl.Series) -> Flags:
     if column.dtype.is_numeric():
         return np.isfinite(nameless(column).cast(pl.Float64).to_numpy())
     text = _tidy(column)
-    return np.isfinite(_parsed(text, ".")[0]) | np.isfinite(_parsed(text, ",")[0])
+    return np.isfinite(np.fmax(_parsed(text, ".")[0], _parsed(text, ",")[0]))
 
 
 def _tidy(column: pl.Series) -> pl.Series:
@@ -51,8 +52,9 @@ def _tidy(column: pl.Series) -> pl.Series:
 def _pattern(mark: str) -> str:
     """A number with this decimal mark, and then perhaps a denominator or a per cent sign."""
     between = r"[\s'’" + ("," if mark == "." else ".") + "]"
-    whole = rf"(?:[1-9][0-9]{{0,2}}(?:{between}[0-9]{{3}})+|[0-9]+)"
-    number = rf"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{between}[0-9]{{3}})+(?:[{mark}][0-9]*)?"
+    plain = rf"(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    number = f"(?:{grouped}|{plain})"
     return rf"^[-+]?{number}\s*(?:/\s*{number}|%)?$"
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gzip
 import io
-import os
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -74,7 +73,7 @@ def read_table(
 def place(source: Any, row: int | None = None) -> str:
     """How a message begins that is about the table, or about the row with this `ROW`."""
     if frames.is_path(source):
-        return os.fspath(source) + ("" if row is None else f", row {row}")
+        return f"{source}" if row is None else f"{source}, row {row}"
     return "The table" if row is None else f"Row {row} (counted from 0)"
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 import polars as pl
 
 from likely.errors import ModelError
-from likely.formats.tables.cells import MISSING, bare, nameless, with_decimal_point
+from likely.formats.tables.cells import MISSING, bare, with_decimal_point
+from likely.formats.tables.columns import nameless
 from likely.structure.variables import BOOLEAN, State, Variable, as_number, checked_variable
 
 _ZERO_PADDED = re.compile(r"[-+]?0[0-9]")
@@ -54,7 +56,20 @@ def plain_values(column: pl.Series) -> list[State | None]:
 
 def _texts(cells: pl.Series) -> list[str]:
     texts = (bare(str(value)) for value in plain_values(cells) if value is not None)
-    return list(dict.fromkeys(filter(None, texts)))
+    distinct = list(dict.fromkeys(filter(None, texts)))
+    spellings = defaultdict(list)
+    for text in distinct:
+        spellings[text.casefold()].append(text)
+    words = {word: max(texts) for word, texts in spellings.items() if _is_one_word(word, texts)}
+    return list(dict.fromkeys(words.get(text.casefold(), text) for text in distinct))
+
+
+def _is_one_word(word: str, spellings: list[str]) -> bool:
+    """Whether the letter case means nothing, as in Rain and RAIN. It does in AA, Aa and aa."""
+    if len(spellings) == 1:
+        return False
+    usual = all(s in (s.lower(), s.upper(), s.title(), s.capitalize()) for s in spellings)
+    return usual and (len(set(filter(str.isalpha, word))) > 2 or word in ("no", "on", "off"))
 
 
 def _typed(texts: list[str]) -> list[State]:

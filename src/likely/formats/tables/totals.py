@@ -11,7 +11,10 @@ from likely.arrays import Floats
 from likely.errors import FileFormatError
 from likely.formats.tables.labels import Labels
 
-_TOTAL = re.compile(r"(?i)((grand |row |column |sub-?)?(totals?|sum)|all|margin(al)?|Σ|∑) ?:?")
+_TOTAL = re.compile(
+    r"(?i)((grand |row |column |sub-?)?(total[est]?|sum)|all|margin(al)?|Σ|∑"
+    r"|gesamt|insgesamt|summe|somme|suma|totaal) ?:?"
+)
 _ROUNDING = 0.02
 
 
@@ -33,6 +36,7 @@ def without_totals(
     kept = [row for row, depth in enumerate(depths) if depth is None]
     if not kept or abs(values.sum() - 1) <= 0.01:  # Then "total" is a state, as of a loss.
         return list(range(len(labels)))
+    _check_no_hidden_total(labels, values, kept, where)
     tolerance = 0 if are_whole(values) else _ROUNDING * max(1, values.max())
     states = []
     for row, depth in enumerate(depths):
@@ -48,3 +52,17 @@ def without_totals(
                 f"sum to {sums[wrong][0]:g}. Correct it or, if it is a state, rename it."
             )
     return sorted(kept + states)
+
+
+def _check_no_hidden_total(
+    labels: Sequence[Labels], values: Floats, kept: list[int], where: Callable[[int], str]
+) -> None:
+    """Counts have no sum to betray a total under a label that is not known."""
+    *parts, last = kept
+    if last < len(labels) - 1 or len(parts) < 2 or np.count_nonzero(values[last]) < 2:
+        return
+    if are_whole(values) and np.array_equal(values[parts].sum(0), values[last]):
+        raise FileFormatError(
+            f"{where(last)}: The counts of {' '.join(labels[last])!r} are the sums of the "
+            "others. If they are totals, label them 'Total'; if not, add a 'Total' after them."
+        )

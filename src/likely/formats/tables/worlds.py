@@ -11,7 +11,7 @@ import polars as pl
 
 from likely.arrays import Floats, Ints
 from likely.errors import FileFormatError
-from likely.formats.tables.cells import nameless
+from likely.formats.tables.columns import nameless
 from likely.formats.tables.grids import ROW
 from likely.formats.tables.headers import name_key
 from likely.formats.tables.numerals import are_numbers, numbers
@@ -161,7 +161,7 @@ def _ends_in_total(states: pl.DataFrame, weights: Floats, where: str) -> bool:
     labels = [
         str(cell).strip() for cell in states.row(-1) if cell is not None and str(cell).strip()
     ]
-    if len(labels) > 1 or (labels and not is_total(labels[0])):
+    if len(labels) == states.width > 1 or (labels and not is_total(labels[0])):
         return False
     parts = np.array([[weights[:-1].sum()], [weights[-1]]])
     if not labels:

@@ -13,7 +13,8 @@ import polars as pl
 
 from likely.errors import FileFormatError
 from likely.formats.files import FilePath, atomic_write, ending_of
-from likely.formats.tables.cells import bare, guarded, nameless
+from likely.formats.tables.cells import bare, guarded, may_be_formula
+from likely.formats.tables.columns import map_columns, nameless
 from likely.formats.tables.frames import is_path
 from likely.formats.tables.headers import name_key
 from likely.formats.tables.states import states_of
@@ -53,40 +54,40 @@ def write_batches(batches: Iterable[pl.DataFrame], target: Any) -> None:
 def _write_delimited(file: IO[Any], batches: Iterable[pl.DataFrame], separator: str) -> None:
     for number, batch in enumerate(batches):
         if number == 0:
-            names = pl.DataFrame(
-                [pl.Series(str(at), [name]) for at, name in enumerate(batch.columns)]
-            )
-            _write_lines(file, names, separator, quote=_needs_quotes(batch.columns, separator))
+            # Another separator in a name would mislead a reader.
+            misleading = set(",;\t|".replace(separator, "")) & set("".join(batch.columns))
+            header = pl.DataFrame([batch.columns], orient="row")
+            _write_lines(file, header, separator, quote=bool(misleading))
         _write_lines(file, batch, separator, quote=False)
     file.flush()
 
 
-def _needs_quotes(names: list[str], separator: str) -> bool:
-    """Whether a name holds another separator, which would mislead a reader."""
-    return any(mark in name for name in names for mark in ",;\t|".replace(separator, ""))
-
-
 def _write_lines(file: IO[Any], batch: pl.DataFrame, separator: str, *, quote: bool) -> None:
+    columns = map_columns(_as_safe_text, batch, cells=batch.height * batch.width)
+    texts = [nameless(column) for column in columns if column.dtype == pl.String]
+    quote = quote or any(text.str.starts_with(" ").any() for text in texts)
     lines = io.BytesIO()
-    pl.DataFrame([_as_safe_text(column) for column in batch]).write_csv(
+    pl.DataFrame(columns).write_csv(
         lines,
         include_header=False,
         separator=separator,
-        quote_style="always" if quote else "necessary",
+        quote_style="non_numeric" if quote else "necessary",
         null_value='""' if batch.width == 1 else "",  # An empty line would be no row.
     )
     file.write(lines.getvalue().decode() if isinstance(file, io.TextIOBase) else lines.getbuffer())
 
 
 def _as_safe_text(column: pl.Series) -> pl.Series:
+    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return column
     if isinstance(column.dtype, pl.Enum):
         states = column.dtype.categories
-        if _as_safe_text(states).equals(states):
+        if not (may_be_formula(states) or states.str.starts_with(" ").any()):
             return column
-    elif column.dtype not in (pl.String, pl.Categorical):
-        return column
-    text = nameless(column).cast(pl.String).to_frame("text")
-    return text.select(guarded(pl.col("text"))).to_series().alias(column.name)
+    text = nameless(column).cast(pl.String)
+    if may_be_formula(text):
+        text = pl.select(guarded(pl.lit(text))).to_series()
+    return text.alias(column.name)
 
 
 def _write_parquet(file: BinaryIO, batches: Iterable[pl.DataFrame], folder: Path) -> None:
