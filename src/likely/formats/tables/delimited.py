@@ -117,7 +117,7 @@ def _merit(block: bytes, separator: str, expected: frozenset[str]) -> tuple[int,
         widths.clear()
     alike, width = max(((rows, width) for width, rows in widths.items()), default=(0, 1))
     usual = separator != " " if widths else separator == ","
-    return named, fits_header, fits_quotes, widths.total(), alike, usual, width
+    return named, fits_header, bool(widths), fits_quotes, widths.total(), alike, usual, width
 
 
 class _Parser:
