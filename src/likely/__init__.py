@@ -1,0 +1,65 @@
+"""Exact answers to questions of probability, asked in blackboard notation."""
+
+from likely.errors import (
+    FileFormatError,
+    ImpossibleEvidence,
+    LikelyError,
+    LikelyWarning,
+    ModelError,
+    QueryError,
+    TooLarge,
+)
+from likely.formats import read_evidence as load_evidence
+from likely.inference.costs import Cost
+from likely.inference.findings import jeffrey, likelihood
+from likely.language.events import Event, count, event, var
+from likely.models.conditional import Conditional
+from likely.models.examples import example, examples
+from likely.models.joint import Joint, coins, dice
+from likely.models.loading import load
+from likely.models.markov import MarkovNetwork
+from likely.models.model import Conditioned, Model
+from likely.models.network import Network
+from likely.models.specs import cpt, formula, noisy_max, noisy_or
+from likely.resources import limits
+from likely.results.best import MostLikely
+from likely.results.tables import Marginals, Table
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Conditional",
+    "Conditioned",
+    "Cost",
+    "Event",
+    "FileFormatError",
+    "ImpossibleEvidence",
+    "Joint",
+    "LikelyError",
+    "LikelyWarning",
+    "Marginals",
+    "MarkovNetwork",
+    "Model",
+    "ModelError",
+    "MostLikely",
+    "Network",
+    "QueryError",
+    "Table",
+    "TooLarge",
+    "coins",
+    "count",
+    "cpt",
+    "dice",
+    "event",
+    "example",
+    "examples",
+    "formula",
+    "jeffrey",
+    "likelihood",
+    "limits",
+    "load",
+    "load_evidence",
+    "noisy_max",
+    "noisy_or",
+    "var",
+]

@@ -11,6 +11,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Array = NDArray[Any]
+Record = Any  # One row of a structured array.
 
 _A = TypeVar("_A", bound=Array)
 

@@ -9,10 +9,12 @@ from __future__ import annotations
 import threading
 import types
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
+G = TypeVar("G", bound=Callable[..., Any])
 
 # Work is counted in rough microseconds of uncompiled Python, never by the clock.
 _UNCOMPILED_WORK = 250_000
@@ -20,14 +22,9 @@ _UNCOMPILED_CALLS = 40
 
 _lock = threading.RLock()
 _unregistered: list[Callable[[], object]] = []
-_inner_functions: set[Callable[..., Any]] = set()
+_inner_functions: dict[Callable[..., Any], str] = {}  # To the file of its compiled form.
 _spent = 0.0
 _announced = False
-
-
-def before_compiling(register: Callable[[], object]) -> None:
-    """Have `register` called once, when Numba is first needed."""
-    _unregistered.append(register)
 
 
 def inner(function: F, *, inline: bool = False) -> F:
@@ -38,8 +35,8 @@ def inner(function: F, *, inline: bool = False) -> F:
 
         register_jitable(error_model="numpy", forceinline=inline, no_cfunc_wrapper=True)(function)
 
-    _inner_functions.add(function)
-    before_compiling(register)
+    _inner_functions[function] = function.__code__.co_filename
+    _unregistered.append(register)
     return function
 
 
@@ -49,18 +46,25 @@ def inlined(function: F) -> F:
 
 
 def intrinsic(function: F) -> F:
-    """Mark a function whose compiled form its module registers through `before_compiling`."""
-    _inner_functions.add(function)
+    """Mark a function of `name.py` whose compiled form is in `name_llvm.py`."""
+    _inner_functions[function] = function.__code__.co_filename.removesuffix(".py") + "_llvm.py"
+    _unregistered.append(lambda: import_module(f"{function.__module__}_llvm"))
     return function
 
 
 class Kernel(Generic[F]):
     """Decorator for a function that Python calls: `kernel.sized(work)(arguments)`."""
 
-    def __init__(self, function: F) -> None:
+    def __init__(self, function: F, *, allocates: bool = True) -> None:
         self.plain = function
+        self._allocates = allocates
         self._dispatcher: Any = None
         self._uncompiled_calls = 0
+
+    @staticmethod
+    def without_allocation(function: G) -> Kernel[G]:
+        """A kernel that makes no arrays. It counts no references, so calls to it cost less."""
+        return Kernel(function, allocates=False)
 
     def sized(self, work: float) -> F:
         """The function to call for a job of about `work` microseconds of uncompiled Python."""
@@ -73,25 +77,29 @@ class Kernel(Generic[F]):
         return self.compiled
 
     @property
+    def is_compiled(self) -> bool:
+        return self._dispatcher is not None
+
+    @property
     def compiled(self) -> F:
         """The compiled function, which releases the GIL."""
         global _spent
         if self._dispatcher is None:
             with _lock:
                 if self._dispatcher is None:
-                    self._dispatcher = _compile(self.plain)
+                    self._dispatcher = _compile(self.plain, self._allocates)
                     _spent = _UNCOMPILED_WORK
         return cast(F, self._dispatcher)
 
     def unchecked(self, *arguments: object) -> F:
-        """The compiled function without Numba's type dispatch, for arguments of these types only."""
+        """The compiled function without Numba's dispatch, for arguments of these types only."""
         from numba import typeof
 
         dispatcher: Any = self.compiled
         return cast(F, dispatcher.compile(tuple(map(typeof, arguments))))
 
 
-def _compile(function: Any) -> object:
+def _compile(function: Any, allocates: bool) -> object:
     import numba
 
     _announce_compilation()
@@ -100,7 +108,7 @@ def _compile(function: Any) -> object:
     twin = types.FunctionType(function.__code__, function.__globals__, function.__name__)
     # Numba's cache watches one file only, so the name carries a digest of all that is used.
     twin.__qualname__ = f"{function.__qualname__}_{_digest(function)}"
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
     try:
         return numba.njit(cache=True, **options)(twin)
     except RuntimeError:  # No folder is writable, not even the user's cache.
@@ -115,7 +123,7 @@ def _digest(kernel: Any) -> str:
     seen, waiting = {kernel}, [kernel]
     while waiting:
         function = waiting.pop()
-        files.add(function.__code__.co_filename)
+        files.add(_inner_functions.get(function, function.__code__.co_filename))
         for name in function.__code__.co_names:
             value = function.__globals__.get(name)
             if isinstance(value, types.FunctionType):

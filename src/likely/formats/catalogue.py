@@ -8,6 +8,7 @@ from functools import cached_property
 from importlib import import_module
 from types import ModuleType
 
+from likely.formats.files import FilePath, ending_of
 from likely.structure.descriptions import JointDescription, MarkovDescription, NetworkDescription
 from likely.structure.nodes import FormulaNode, LookupNode, Node, NoisyMaxNode, TableNode
 
@@ -74,6 +75,12 @@ _PREAMBLE = re.compile(
 )
 _OPENINGS = re.compile("|".join(f"({format.opening})" for format in FORMATS), re.IGNORECASE)
 _OPENING_LENGTH = 200
+
+
+def holds_only_networks(path: FilePath) -> bool:
+    """Whether the ending names a format that takes a network, but no joint table."""
+    format = BY_ENDING.get(ending_of(path))
+    return bool(format and format.models and JointDescription not in format.models)
 
 
 def recognise(text: str) -> Format | None:

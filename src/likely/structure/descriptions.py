@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from likely.arrays import Floats, frozen
 from likely.errors import ModelError, suggestion
 from likely.structure.distributions import checked_distributions, checked_weights
-from likely.structure.graphs import topological_order
+from likely.structure.graphs import children_of, topological_order
 from likely.structure.nodes import LookupNode, Node, NoisyMaxNode, TableNode
 from likely.structure.variables import Variable, Variables
 
@@ -51,6 +52,10 @@ class NetworkDescription:
         self.parents = tuple([self._parent_positions(node) for node in given])
         self.order = tuple(topological_order(self.parents, self.variables.names))
         self.nodes = self._with_checked_numbers(given)
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        return children_of(self.parents)
 
     def _parent_positions(self, node: Node) -> tuple[int, ...]:
         name = node.variable.name

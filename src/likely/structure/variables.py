@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -62,13 +63,15 @@ class Variable:
         """Like `find`, but raises an error that lists the valid states."""
         position = self.find(state)
         if position is None:
-            shown = state.item() if isinstance(state, np.generic) else state
-            nearest = suggestion(shown, self.states) if isinstance(shown, str) else ""
-            raise error(
-                f"{self.name} has no state {shown!r}; its states are {listing(self.states)}."
-                f"{nearest}"
-            )
+            raise self.unknown(state, error)
         return position
+
+    def unknown(self, state: object, error: type[LikelyError] = QueryError) -> LikelyError:
+        shown = state.item() if isinstance(state, np.generic) else state
+        nearest = suggestion(shown, self.states) if isinstance(shown, str) else ""
+        return error(
+            f"{self.name} has no state {shown!r}; its states are {listing(self.states)}.{nearest}"
+        )
 
     @cached_property
     def true_state(self) -> int | None:
@@ -175,16 +178,28 @@ class Variables:
     def index(self, name: object, error: type[LikelyError] = QueryError) -> int:
         """Like `find`, but raises an error that offers the nearest name."""
         position = self.find(name)
-        if position is not None:
-            return position
+        if position is None:
+            raise self.unknown(name, error)
+        return position
+
+    def unknown(self, name: object, error: type[LikelyError] = QueryError) -> LikelyError:
         alike = [known for known in self.names if known.casefold() == str(name).casefold()]
         if alike:
-            raise error(f"{name!r} could be {' or '.join(alike)}; use the exact letter case.")
+            return error(f"{name!r} could be {' or '.join(alike)}; use the exact letter case.")
         hint = suggestion(name, self.names) or f" The variables are {listing(self.names)}."
-        raise error(f"There is no variable {name!r}.{hint}")
+        return error(f"There is no variable {name!r}.{hint}")
 
     def named(self, name: object, error: type[LikelyError] = QueryError) -> Variable:
         return self._variables[self.index(name, error)]
+
+    @cached_property
+    def states(self) -> tuple[tuple[State, ...], ...]:
+        return tuple([variable.states for variable in self._variables])
+
+    @cached_property
+    def slots(self) -> list[int]:
+        """Where each variable starts when all states lie end to end, and then their number."""
+        return [0, *accumulate(len(variable.states) for variable in self._variables)]
 
     @cached_property
     def _folded(self) -> dict[object, int]:

@@ -1,0 +1,49 @@
+"""The list of commands."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+import likely as lk
+from likely.cli import asking, describing, tabulating
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"likely {lk.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _likely(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Exact answers to questions of probability.
+
+    Try: likely query asia "lung or tub | smoke, not xray"
+    """
+
+
+for command in (
+    asking.query,
+    asking.marginals,
+    asking.most_likely,
+    describing.info,
+    tabulating.predict,
+    tabulating.sample,
+    describing.convert,
+    describing.examples,
+):
+    app.command()(command)

@@ -1,0 +1,86 @@
+"""Commands about whole models."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import likely as lk
+from likely.cli.common import AsJson, Conditions, Memory, ModelName, open_model, print_json
+from likely.errors import listing
+from likely.resources import describe_bytes
+from likely.views.text import columns
+
+_KINDS = {
+    lk.Network: "Bayesian network",
+    lk.Joint: "joint table",
+    lk.MarkovNetwork: "Markov network",
+}
+
+
+def info(
+    model: ModelName, given: Conditions = None, memory: Memory = None, as_json: AsJson = False
+) -> None:
+    """Describe a model, and the work and memory that all its marginals take."""
+    opened = open_model(model)
+    is_network = isinstance(opened, lk.Network)
+    facts: dict[str, Any] = {"kind": _KINDS[type(opened)], "title": opened.notes.title}
+    if is_network:
+        facts["arcs"] = len(opened.arcs)
+    if hasattr(opened, "free_parameters"):
+        facts["free_parameters"] = opened.free_parameters
+    plan: dict[str, Any]
+    try:
+        with lk.limits(memory=memory):
+            plan = asdict(opened.cost(given))
+    except lk.TooLarge as error:
+        plan = {"refused": str(error)}
+    variables = [
+        {"name": name, "states": opened.states(name)}
+        | ({"parents": opened.parents(name)} if is_network else {})
+        for name in opened.variables
+    ]
+    if as_json:
+        print_json({**facts, "plan": plan, "variables": variables})
+        return
+    facts["variables"] = len(variables)
+    summary = [
+        (name.replace("_", " "), _shown(value)) for name, value in facts.items() if value != ""
+    ]
+    print(columns([*summary, ("all marginals", _plan_text(plan))]), end="\n\n")
+    rows = [(each["name"], *map(listing, list(each.values())[1:])) for each in variables]
+    print(columns([("variable", *list(variables[0])[1:]), *rows]))
+
+
+def _shown(value: object) -> str:
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def _plan_text(plan: dict[str, Any]) -> str:
+    if "refused" in plan:
+        return str(plan["refused"])
+    slices = f", in {plan['slices']:,} slices" if plan["slices"] > 1 else ""
+    return f"{plan['work']:,.0f} multiplications and {describe_bytes(plan['memory'])}{slices}"
+
+
+def convert(
+    model: ModelName,
+    output: Annotated[Path, typer.Argument(help="The file to write. Its ending names the format.")],
+    expand: Annotated[
+        bool, typer.Option("--expand", help="Write nodes that the format lacks as full tables.")
+    ] = False,
+) -> None:
+    """Save a model in another format. What the format cannot hold is refused."""
+    open_model(model).save(output, expand=expand)
+
+
+def examples(as_json: AsJson = False) -> None:
+    """List the bundled examples, each with a question to try."""
+    if as_json:
+        print_json(lk.examples())
+    else:
+        rows = [(name, *facts.values()) for name, facts in lk.examples().items()]
+        print(columns([("name", "about", "try"), *rows]))

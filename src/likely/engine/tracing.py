@@ -1,0 +1,212 @@
+"""Read worlds back from a finished run, going down the tree: at random, or the best ones.
+
+Each step settles the variables that it dropped. A setting weighs the product of the two entries
+that it selects, given what the steps above have settled.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from likely.arrays import Array, Floats, Ints
+from likely.engine.machine import Machine, Swept
+from likely.engine.problem import MAXIMISED
+from likely.engine.tree import LEFT, RIGHT, ROLE, WIDTH
+from likely.jit import Kernel, inlined
+
+# Columns of `Route.steps`: the children, then where its known and its dropped axes are listed.
+KNOWN, DROPPED, END, SETTINGS = range(2, 6)
+VARIABLE, SIZE = 2, 3  # Columns of `Route.axes`, after the strides in the two children.
+
+
+class Route(NamedTuple):
+    """The steps that settle something, from the top."""
+
+    steps: Ints
+    axes: Ints
+
+
+def route_of(machine: Machine) -> Route:
+    """With maximised variables the route settles those alone, and otherwise all that are free."""
+    nodes, scopes, _, descent = machine.layout
+    steps = np.empty((len(nodes) // 2, 6), np.int64)
+    axes = np.empty((int(nodes[:, WIDTH].sum()), 4), np.int64)
+    only_best = bool(machine.problem.maximised)
+    find = _find_route.sized(20 * len(nodes))
+    return Route(
+        steps[: find(nodes, scopes, descent, machine.leaves.sizes, only_best, steps, axes)], axes
+    )
+
+
+@Kernel
+def _find_route(
+    nodes: Ints, scopes: Ints, descent: Ints, sizes: Ints, only_best: bool, steps: Ints, axes: Ints
+) -> int:
+    axis_of = np.zeros(len(sizes), np.int64)
+    made, listed = 0, 0
+    for node in descent:
+        if node < (len(nodes) + 1) // 2 or (only_best and nodes[node, ROLE] != MAXIMISED):
+            continue
+        first, settings = listed, 1
+        for part in (2, LEFT, RIGHT):
+            table, stride = node if part == 2 else nodes[node, part], 1
+            for j in range(nodes[table, WIDTH]):
+                v = scopes[table, j]
+                if not first <= axis_of[v] < listed or axes[axis_of[v], VARIABLE] != v:
+                    axis_of[v] = listed
+                    axes[listed, LEFT] = axes[listed, RIGHT] = 0
+                    axes[listed, VARIABLE], axes[listed, SIZE] = v, sizes[v]
+                    settings *= 1 if part == 2 else sizes[v]
+                    listed += 1
+                if part != 2:
+                    axes[axis_of[v], part] = stride
+                    stride *= sizes[v]
+        if settings == 1:
+            listed = first
+            continue
+        steps[made, LEFT], steps[made, RIGHT] = nodes[node, LEFT], nodes[node, RIGHT]
+        steps[made, KNOWN], steps[made, DROPPED] = first, first + nodes[node, WIDTH]
+        steps[made, END], steps[made, SETTINGS] = listed, settings
+        made += 1
+    return made
+
+
+@inlined
+def _list_settings(steps: Ints, step: int, axes: Ints, tables: Array, offsets: Ints) -> None:
+    """The addresses in both children of each setting of the dropped axes, the first one fastest."""
+    for side in (LEFT, RIGHT):
+        offsets[0, side], filled = tables[steps[step, side]]["address"], 1
+        for axis in range(steps[step, DROPPED], steps[step, END]):
+            for i in range(filled, filled * axes[axis, SIZE]):
+                offsets[i, side] = offsets[i - filled, side] + axes[axis, side]
+            filled *= axes[axis, SIZE]
+
+
+@inlined
+def _known_offsets(
+    steps: Ints, step: int, axes: Ints, worlds: Array, world: int
+) -> tuple[int, int]:
+    left, right = 0, 0
+    for axis in range(steps[step, KNOWN], steps[step, DROPPED]):
+        state = worlds[axes[axis, VARIABLE], world]
+        left, right = left + state * axes[axis, LEFT], right + state * axes[axis, RIGHT]
+    return left, right
+
+
+@inlined
+def _settle(steps: Ints, step: int, axes: Ints, setting: int, worlds: Array, world: int) -> None:
+    for axis in range(steps[step, DROPPED], steps[step, END] - 1):
+        worlds[axes[axis, VARIABLE], world] = setting % axes[axis, SIZE]
+        setting //= axes[axis, SIZE]
+    worlds[axes[steps[step, END] - 1, VARIABLE], world] = setting
+
+
+def draw(route: Route, swept: Swept, uniforms: Floats, worlds: Array) -> None:
+    """Fill `worlds[variable, i]` with exact samples, using `uniforms[step, i]`."""
+    most = int(route.steps[:, SETTINGS].max(initial=1))
+    work = 5 * int(route.steps[:, SETTINGS].sum()) * worlds.shape[1]
+    _draw.sized(work)(*route, swept.tables, swept.memory, swept.exponents, most, uniforms, worlds)
+
+
+@Kernel
+def _draw(
+    steps: Ints,
+    axes: Ints,
+    tables: Array,
+    memory: Floats,
+    exponents: Array,
+    most: int,
+    uniforms: Floats,
+    worlds: Array,
+) -> None:
+    offsets, running = np.zeros((most, 2), np.int64), np.zeros(most)
+    for step in range(len(steps)):
+        _list_settings(steps, step, axes, tables, offsets)
+        settings = steps[step, SETTINGS]
+        for world in range(worlds.shape[1]):
+            left, right = _known_offsets(steps, step, axes, worlds, world)
+            top, total = -(2**40), 0.0
+            for i in range(settings if len(exponents) else 0):
+                a, b = left + offsets[i, LEFT], right + offsets[i, RIGHT]
+                if memory[a] * memory[b]:
+                    top = max(top, int(exponents[a] + exponents[b]))
+            for i in range(settings):
+                a, b = left + offsets[i, LEFT], right + offsets[i, RIGHT]
+                weight = memory[a] * memory[b]
+                if len(exponents) and weight:
+                    weight = math.ldexp(weight, max(int(exponents[a] + exponents[b]) - top, -1100))
+                total = running[i] = total + weight
+            point, setting = uniforms[step, world] * total, 0
+            for i in range(settings - 1):
+                setting += (running[i] <= point) & (running[i] < total)
+            _settle(steps, step, axes, setting, worlds, world)
+
+
+def best_worlds(machine: Machine, swept: Swept, most: int) -> Iterator[tuple[float, list[int]]]:
+    """Up to `most` possible worlds with their log weights, the heaviest first.
+
+    A world is a rank for each step. Its successors lower one rank, at its last lowered step or
+    after, and take the best from there on.
+    """
+    route, variables = route_of(machine), len(machine.leaves.sizes)
+    rank = _rank.sized(5 * most * int(route.steps[:, SETTINGS].sum()))
+    arrays = (*route, swept.tables, swept.memory, swept.exponents)
+    widest = int(route.steps[:, SETTINGS].max(initial=1))
+    waiting: list[tuple[float, tuple[int, ...]]] = [(-swept.log_total, ())]
+    for left in reversed(range(most)):
+        if not waiting:
+            return
+        cost, lowered = heapq.heappop(waiting)
+        ranks = np.bincount(np.array(lowered, np.int64), minlength=len(route.steps))
+        world, regrets = np.zeros((variables, 1), np.int64), np.empty(len(ranks))
+        rank(*arrays, widest, ranks, world, regrets)
+        yield -cost, world[:, 0].tolist()
+        if not left:
+            return
+        first = lowered[-1] if lowered else 0
+        for step in (first + regrets[first:].argsort(kind="stable")[:left]).tolist():
+            if regrets[step] < math.inf:
+                heapq.heappush(waiting, (cost + float(regrets[step]), (*lowered, step)))
+        if len(waiting) > 4 * left:
+            waiting = heapq.nsmallest(left, waiting)
+
+
+@Kernel
+def _rank(
+    steps: Ints,
+    axes: Ints,
+    tables: Array,
+    memory: Floats,
+    exponents: Array,
+    most: int,
+    ranks: Ints,
+    world: Ints,
+    regrets: Floats,
+) -> None:
+    """Take the setting of the given rank at each step, and note what the next rank would lose."""
+    offsets, logs = np.zeros((most, 2), np.int64), np.zeros(most)
+    for step in range(len(steps)):
+        _list_settings(steps, step, axes, tables, offsets)
+        left, right = _known_offsets(steps, step, axes, world, 0)
+        for i in range(steps[step, SETTINGS]):
+            a, b = left + offsets[i, LEFT], right + offsets[i, RIGHT]
+            logs[i] = math.log(memory[a] * memory[b]) if memory[a] * memory[b] else -math.inf
+            if len(exponents):
+                logs[i] += math.log(2) * (exponents[a] + exponents[b])
+        taken = 0.0
+        for place in range(ranks[step] + 2):
+            best = 0
+            for i in range(steps[step, SETTINGS]):
+                if logs[i] > logs[best]:
+                    best = i
+            if place == ranks[step]:
+                taken = logs[best]
+                _settle(steps, step, axes, best, world, 0)
+            elif place > ranks[step]:
+                regrets[step] = taken - logs[best]
+            logs[best] = -math.inf

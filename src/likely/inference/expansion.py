@@ -1,0 +1,40 @@
+"""Any node as a plain table."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from likely.arrays import Array, Floats
+from likely.inference.circuits import deterministic_table, evaluate
+from likely.inference.formulas import bind_formula, states_of_values
+from likely.structure.descriptions import NetworkDescription
+from likely.structure.nodes import (
+    LookupNode,
+    NoisyMaxNode,
+    TableNode,
+    check_table_size,
+    stronger_of,
+)
+
+
+def full_table(description: NetworkDescription, position: int) -> Floats:
+    """The node's distribution for each setting of its parents. Raises `TooLarge` past the limit."""
+    node, parents = description.nodes[position], description.parents[position]
+    if isinstance(node, TableNode):
+        return node.table
+    shape = [len(description.variables[parent].states) for parent in parents]
+    states = len(node.variable.states)
+    check_table_size(f"The full table of {node.variable.name}", (*shape, states))
+    if isinstance(node, NoisyMaxNode):
+        table = node.leak
+        for link in node.links:
+            table = stronger_of(table[..., None, :], link)
+        return table
+    if isinstance(node, LookupNode):
+        return deterministic_table(node.outcomes, states)
+    worlds: list[Array] = [np.zeros((), np.int64)] * len(description.variables)
+    for parent, axis in zip(parents, np.indices(shape, sparse=True), strict=True):
+        worlds[parent] = axis
+    found, values = evaluate(bind_formula(node, description.variables), worlds)
+    outcomes = states_of_values(node.variable, values)[found]
+    return deterministic_table(np.broadcast_to(outcomes, shape), states)

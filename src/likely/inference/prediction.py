@@ -1,0 +1,184 @@
+"""A posterior for each row of a table."""
+
+from __future__ import annotations
+
+import difflib
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from likely.arrays import Array, Floats
+from likely.errors import ImpossibleEvidence, QueryError, listing
+from likely.formats import tables
+from likely.inference.distributions import Subject, positions_of
+from likely.inference.queries import Context
+from likely.inference.rows import RowPosteriors
+from likely.progress import Progress
+from likely.structure.variables import Variables
+from likely.views.frames import state_column
+
+_CELLS_AT_ONCE = 2**23
+_MISSPELT = 0.85  # A column this like the name of a variable that has no column is suspect.
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `Model.predict`."""
+
+    likeliest: bool = False
+    log_probability: bool = False
+    keep: str | Sequence[str] = ()
+    ignore: str | Sequence[str] = ()
+    observe_targets: bool = False
+    unknown: str = "raise"
+    impossible: str = "raise"
+
+    def __post_init__(self) -> None:
+        for name in ("unknown", "impossible"):
+            if getattr(self, name) not in ("raise", "blank"):
+                raise QueryError(f"{name} must be 'raise' or 'blank', not {getattr(self, name)!r}.")
+
+
+def predict(context: Context, source: Any, targets: Sequence[Subject], options: Options) -> Any:
+    return tables.like(source, pl.concat(predict_batches(context, source, targets, options)))
+
+
+def predict_batches(
+    context: Context, source: Any, targets: Sequence[Subject], options: Options
+) -> Iterator[pl.DataFrame]:
+    variables = context.variables
+    wanted = [position for target in targets for position in positions_of(variables, target)]
+    rows = max(
+        _CELLS_AT_ONCE // (len(variables) + sum(len(variables.states[v]) for v in wanted)), 64
+    )
+    batches = tables.read_batches(source, expected=variables.names, rows=rows, numbered=True)
+    first = next(batches)
+    predictor = _Predictor(context, source, first, list(dict.fromkeys(wanted)), options)
+    with Progress("Predicting", getattr(source, "shape", [None])[0]) as progress:
+        for batch in chain([first], batches):
+            yield predictor.answer(batch)
+            progress.advance(batch.height)
+
+
+class _Predictor:
+    def __init__(
+        self,
+        context: Context,
+        source: Any,
+        first: pl.DataFrame,
+        targets: list[int],
+        options: Options,
+    ) -> None:
+        self._source, self._options = source, options
+        self._variables = variables = context.variables
+        present = [column for column in first.columns if column != tables.ROW]
+        self._kept, ignored = (_columns(present, names) for names in (options.keep, options.ignore))
+        usable = [column for column in present if column not in ignored]
+        self._columns = tables.match_columns(usable, variables.names)
+        lacking = [v for v, name in enumerate(variables.names) if name not in self._columns]
+        spare = set(usable).difference(self._columns.values(), self._kept)
+        suspects = [variables.names[v] for v in lacking if v not in targets]
+        _check_columns(
+            source, [c for c in usable if c in spare], suspects, variables, bool(self._columns)
+        )
+        self._targets = targets or lacking
+        if not self._targets and not options.log_probability:
+            raise QueryError("Every variable has a column. Name the targets to predict.")
+        hidden = set() if options.observe_targets else set(self._targets)
+        observed = [
+            v for v, name in enumerate(variables.names) if name in self._columns and v not in hidden
+        ]
+        self._observed = [variables[v] for v in observed]
+        self._posteriors = RowPosteriors(context, observed, self._targets)
+        self._log_prior = context.total.answer(None)[0] if options.log_probability else 0.0
+
+    def answer(self, batch: pl.DataFrame) -> pl.DataFrame:
+        evidence = pl.DataFrame(
+            [batch[self._columns[v.name]].alias(v.name) for v in self._observed]
+        )
+        codes = tables.encode_frame(evidence, self._observed).reshape(
+            len(self._observed), batch.height
+        )
+        if self._options.unknown == "raise" and codes.size and codes.min() == tables.UNKNOWN:
+            raise self._unknown_value(batch, codes)
+        log_totals, results = self._posteriors(codes)
+        (impossible,) = (log_totals == -math.inf).nonzero()
+        if len(impossible) and self._options.impossible == "raise":
+            raise self._impossible_row(batch, codes, int(impossible[0]))
+        columns = list(self._answers(results))
+        if len(impossible):
+            columns = [column.scatter(impossible, None) for column in columns]
+        if self._options.log_probability:
+            columns.append(
+                pl.Series("log_probability", np.minimum(log_totals - self._log_prior, 0))
+            )
+        columns = [*(batch[name] for name in self._kept), *columns]
+        name, count = Counter(column.name for column in columns).most_common(1)[0]
+        if count > 1:
+            raise QueryError(f"The result would have {count} columns named {name!r}.")
+        return pl.DataFrame(columns)
+
+    def _answers(self, results: Floats) -> Iterator[pl.Series]:
+        start = 0
+        for target in self._targets:
+            variable = self._variables[target]
+            posterior = results[start : start + len(variable.states)]
+            for state, chances in zip(variable.states, posterior, strict=True):
+                yield pl.Series(f"{variable.name}={state}", chances)
+            if self._options.likeliest:
+                is_true_label = variable.name in self._kept
+                name = f"{variable.name} (likeliest)" if is_true_label else variable.name
+                yield state_column(variable, posterior.argmax(axis=0)).alias(name)
+            start += len(variable.states)
+
+    def _place(self, batch: pl.DataFrame, row: int) -> str:
+        return tables.place(self._source, batch[tables.ROW][row])
+
+    def _unknown_value(self, batch: pl.DataFrame, codes: Array) -> QueryError:
+        row, at = map(int, np.argwhere(codes.T == tables.UNKNOWN)[0])
+        variable = self._observed[at]
+        column = self._columns[variable.name]
+        return QueryError(
+            f"{self._place(batch, row)}, column {column}: {variable.unknown(batch[column][row])}"
+            " To treat such cells as unobserved, pass unknown='blank' (--unknown blank)."
+        )
+
+    def _impossible_row(self, batch: pl.DataFrame, codes: Array, row: int) -> ImpossibleEvidence:
+        conflict = self._posteriors.query.conflict(self._posteriors.observations(codes[:, row]))
+        return ImpossibleEvidence(
+            f"{self._place(batch, row)}: {conflict} To leave such rows blank, pass "
+            "impossible='blank' (--impossible blank).",
+            conflict.findings,
+        )
+
+
+def _columns(present: list[str], names: str | Sequence[str]) -> list[str]:
+    listed = [names] if isinstance(names, str) else list(names)
+    found = tables.match_columns(present, listed)
+    if missing := [name for name in listed if name not in found]:
+        raise QueryError(f"The table has no column {missing[0]!r}; it has {listing(present)}.")
+    return list(found.values())
+
+
+def _check_columns(
+    source: Any, spare: list[str], lacking: list[str], variables: Variables, any_match: bool
+) -> None:
+    """Other columns are passed over, unless that looks like dropping evidence by mistake."""
+    for column in spare if len(spare) * len(lacking) < 10**5 else ():
+        names = {name.casefold(): name for name in lacking}
+        for near in difflib.get_close_matches(column.casefold(), names, 1, _MISSPELT):
+            raise QueryError(
+                f"{tables.place(source)} has the column {column!r}, which is no variable but is "
+                f"close to {names[near]!r}. Rename it, or pass ignore={column!r} (--ignore)."
+            )
+    if spare and not any_match:
+        raise QueryError(
+            f"{tables.place(source)} has the columns {listing(spare)}, and none of them is a "
+            f"variable of the model: {listing(variables.names)}."
+        )

@@ -1,0 +1,81 @@
+"""Posteriors for many rows of evidence, given as the position of each observed state."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from likely.arrays import Array, Floats
+from likely.engine.packs import PACK
+from likely.engine.plan import Plan
+from likely.engine.rows import run_rows
+from likely.errors import TooLarge
+from likely.inference.goals import Goal, pose
+from likely.inference.queries import Context
+from likely.progress import Progress
+from likely.resources import current_limits
+
+_MOST_LANES = 64
+_CACHED_ENTRIES = 2**18
+# Past this, slicing each row by its own evidence is worth a plan for each pattern of blanks.
+_MOST_PRODUCTS_PER_ROW = 1e7
+
+
+class RowPosteriors:
+    """The marginals of `targets`, given states of the `observed` variables."""
+
+    def __init__(self, context: Context, observed: Sequence[int], targets: Sequence[int]) -> None:
+        self._observed = tuple(observed)
+        self._goal = Goal(wanted=tuple(targets))
+        self._size = sum(context.factors.sizes[target] for target in targets)
+        self.query = context.query(self._goal)
+
+    def __call__(self, codes: Array) -> tuple[Floats, Floats]:
+        """Each row's log total, which is minus infinity if it is impossible, and its marginals.
+
+        `codes[i, row]` is negative where `observed[i]` is blank. Results have a column a row.
+        """
+        rows, evidence = codes.shape[1], self.query.evidence
+        if plan := self._plan_in_lanes(rows):
+            log_totals, results = run_rows(
+                plan.machine, self._observed, codes, evidence.excluded, evidence.weights
+            )
+        else:
+            log_totals, results = np.full(rows, math.nan), np.empty((self._size, rows))
+        (unanswered,) = np.isnan(log_totals).nonzero()
+        with Progress("Computing", len(unanswered)) as progress:
+            for row in unanswered:
+                _, plan, excluded = self.query.ready(self.observations(codes[:, row]))
+                log_totals[row], marginals = plan.run(excluded, evidence.weights)
+                results[:, row] = marginals[: self._size]
+                progress.advance()
+        return log_totals + evidence.log_scale, results[: self._size]
+
+    def observations(self, codes: Array) -> dict[str, object]:
+        """One row as evidence."""
+        variables = self.query.context.variables
+        pairs = zip(self._observed, codes.tolist(), strict=True)
+        return {variables.names[v]: variables.states[v][code] for v, code in pairs if code >= 0}
+
+    def _plan_in_lanes(self, rows: int) -> Plan | None:
+        planner, evidence = self.query.context.planner, self.query.evidence
+        touched, is_many = evidence.touched.union(self._observed), rows > 4 * _MOST_LANES
+        key = "rows", self._goal, touched, evidence.gates, is_many, current_limits()
+        plan = planner.plans.get(key)
+        if plan is None:
+            problem = pose(self.query.factors, self._goal._replace(lanes=PACK), touched)
+            try:
+                plan = Plan(problem, runs=rows / PACK, ceiling=_MOST_PRODUCTS_PER_ROW)
+                if is_many and plan.machine.length * _MOST_LANES < _CACHED_ENTRIES * PACK:
+                    problem = pose(
+                        self.query.factors, self._goal._replace(lanes=_MOST_LANES), touched
+                    )
+                    plan = Plan(problem, tree=plan.tree)
+            except TooLarge:
+                return None
+            if is_many:
+                plan.improve(runs=1)
+            planner.keep(key, plan)
+        return plan

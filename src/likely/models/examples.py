@@ -1,0 +1,99 @@
+"""The bundled examples. Their numbers are the textbooks'."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+from likely.errors import ModelError, listing, suggestion
+from likely.models.joint import Joint, coins, dice
+from likely.models.model import Model
+from likely.models.network import Network
+from likely.models.specs import cpt, formula
+from likely.structure.variables import BOOLEAN
+
+
+def _boolean_joint(names: list[str], chances: list[float]) -> Joint:
+    return Joint(names, dict(zip(product(BOOLEAN, repeat=len(names)), chances, strict=True)))
+
+
+def _dentist() -> Joint:
+    chances = [0.108, 0.012, 0.072, 0.008, 0.016, 0.064, 0.144, 0.576]
+    return _boolean_joint(["Cavity", "Toothache", "Catch"], chances)
+
+
+def _weather() -> Joint:
+    variables: dict[str, Any] = {"Weather": ["sunny", "rain", "cloudy", "snow"], "Cavity": BOOLEAN}
+    return Joint(variables, [[0.144, 0.576], [0.02, 0.08], [0.016, 0.064], [0.02, 0.08]])
+
+
+def _flu() -> Joint:
+    chances = [0.064, 0.096, 0.016, 0.024, 0.096, 0.144, 0.224, 0.336]
+    return _boolean_joint(["Flu", "Sneeze", "Snore"], chances)
+
+
+def _librarian() -> Network:
+    return Network({"Librarian": 10 / 210, "Fits": cpt("Librarian", {True: 0.4, False: 0.1})})
+
+
+def _burglary() -> Network:
+    alarm = {(True, True): 0.95, (True, False): 0.94, (False, True): 0.29, (False, False): 0.001}
+    return Network(
+        {
+            "Burglary": 0.001,
+            "Quake": 0.002,
+            "Alarm": cpt(["Burglary", "Quake"], alarm),
+            "JohnCalls": cpt("Alarm", {True: 0.9, False: 0.05}),
+            "MaryCalls": cpt("Alarm", {True: 0.7, False: 0.01}),
+        }
+    )
+
+
+def _asia() -> Network:
+    dyspnoea = {(True, True): 0.9, (True, False): 0.8, (False, True): 0.7, (False, False): 0.1}
+    return Network(
+        {
+            "asia": 0.01,
+            "tub": cpt("asia", {True: 0.05, False: 0.01}),
+            "smoke": 0.5,
+            "lung": cpt("smoke", {True: 0.1, False: 0.01}),
+            "bronc": cpt("smoke", {True: 0.6, False: 0.3}),
+            "either": formula("lung or tub"),
+            "xray": cpt("either", {True: 0.98, False: 0.05}),
+            "dysp": cpt(["bronc", "either"], dyspnoea),
+        }
+    )
+
+
+# Each example's maker, what it is, and a question to try.
+_EXAMPLES: dict[str, tuple[Callable[[], Model], str, str]] = {
+    "asia": (
+        _asia,
+        "A chest clinic (Lauritzen and Spiegelhalter)",
+        "lung or tub | smoke, not xray",
+    ),
+    "burglary": (_burglary, "An alarm and two callers (Pearl)", "Burglary | JohnCalls, MaryCalls"),
+    "coins": (coins, "Two fair coins", "Coin1 = H or Coin2 = T"),
+    "dentist": (_dentist, "A joint table (Russell and Norvig)", "cavity or toothache"),
+    "dice": (dice, "Two fair dice", "Die1 + Die2 >= 10 | Die1 = 5"),
+    "flu": (_flu, "A joint table of flu and two symptoms", "Flu | Sneeze"),
+    "librarian": (_librarian, "Librarian or farmer? A base rate", "Librarian | Fits"),
+    "weather": (_weather, "Two independent variables (Russell and Norvig)", "Weather | Cavity"),
+}
+
+
+def examples() -> dict[str, dict[str, str]]:
+    """The name of each bundled example, with what it is about and a question to try."""
+    return {
+        name: {"about": about, "question": asked} for name, (_, about, asked) in _EXAMPLES.items()
+    }
+
+
+def example(name: str) -> Any:
+    """A bundled model; see `examples`."""
+    found = _EXAMPLES.get(str(name).lower())
+    if found is None:
+        hint = suggestion(name, _EXAMPLES)
+        raise ModelError(f"There is no example {name!r}. There are {listing(_EXAMPLES, 30)}.{hint}")
+    return found[0]()

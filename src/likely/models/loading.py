@@ -1,0 +1,24 @@
+"""Models from files."""
+
+from __future__ import annotations
+
+from os import PathLike
+from typing import Any
+
+from likely.formats import read_model
+from likely.models.joint import Joint
+from likely.models.markov import MarkovNetwork
+from likely.models.network import Network
+from likely.structure.descriptions import JointDescription, MarkovDescription, NetworkDescription
+
+_MODELS: dict[type, Any] = {
+    NetworkDescription: Network,
+    JointDescription: Joint,
+    MarkovDescription: MarkovNetwork,
+}
+
+
+def load(path: str | PathLike[str]) -> Any:
+    """The `Network`, `Joint` or `MarkovNetwork` in a file of any supported format."""
+    description = read_model(path)
+    return _MODELS[type(description)]._from(description)

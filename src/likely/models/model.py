@@ -1,0 +1,182 @@
+"""The questions that every model answers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NoReturn, overload
+
+from likely.errors import FileFormatError
+from likely.inference import best, distributions, sampling
+from likely.inference.costs import Cost, cost_of_marginals
+from likely.inference.distributions import Subject
+from likely.inference.findings import Finding, Given
+from likely.inference.marginals import marginals_in_parts
+from likely.inference.probabilities import Askable, prepared_event
+from likely.inference.queries import Context
+from likely.results.best import MostLikely
+from likely.results.tables import Marginals, Table
+from likely.structure.variables import State
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Names = Subject | Sequence[Subject]
+
+
+class Model:
+    """A distribution over named variables. Models are immutable and safe to share among threads.
+
+    `given` takes text, an event, a dict of variable to state (or to a set of states), a
+    `likelihood`, a `jeffrey`, or a list of these.
+    """
+
+    __slots__ = ("_context",)
+    _context: Context
+
+    def _set(self, **attributes: object) -> None:
+        for name, value in attributes.items():
+            object.__setattr__(self, name, value)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"A {type(self).__name__} cannot be changed; build a new one.")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        self.__setattr__(name, None)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self._context.variables.names
+
+    def states(self, name: str) -> tuple[State, ...]:
+        return self._context.variables.named(name).states
+
+    def p(self, event: Askable, given: Given = None) -> float:
+        """The probability of an event: `p("a or b | c, not d")`."""
+        return prepared_event(self._context, event).p(given)
+
+    def log_p(self, event: Askable, given: Given = None) -> float:
+        """The natural logarithm of `p`, exact even where `p` is too small for a float."""
+        return prepared_event(self._context, event).log_p(given)
+
+    def dist(self, *subjects: Subject, given: Given = None) -> Table:
+        """The joint distribution of variables or sums: `dist("a", "b")`, `dist("a, b | c")`."""
+        return distributions.distribution(self._context, subjects, given)
+
+    def ask(self, question: Subject, given: Given = None) -> Table | float:
+        """`dist` where the left side is a list of variables or sums, and `p` otherwise."""
+        if distributions.lists_variables(self._context.variables, question):
+            return self.dist(question, given=given)
+        return self.p(question, given)
+
+    def marginals(self, given: Given = None) -> Marginals:
+        """The distribution of every variable."""
+        context = self._context
+        if context.is_entangled:
+            return Marginals(context.variables, marginals_in_parts(context, given))
+        return Marginals(context.variables, context.all_marginals.answer(given)[1])
+
+    def log_partition(self, given: Given = None) -> float:
+        """The natural logarithm of the total weight of the worlds, under the evidence.
+
+        For a Markov network that is its partition function, and otherwise P(evidence).
+        """
+        return self._context.total.log_total(given)
+
+    def expect(self, expression: Subject, given: Given = None) -> float:
+        """The expected value of a sum, product or count: `expect("Die1 + Die2")`."""
+        return distributions.expectation(self._context, expression, given)
+
+    @overload
+    def most_likely(self, *names: Subject, given: Given = None) -> MostLikely: ...
+
+    @overload
+    def most_likely(self, *names: Subject, given: Given = None, k: int) -> list[MostLikely]: ...
+
+    def most_likely(
+        self, *names: Subject, given: Given = None, k: int | None = None
+    ) -> MostLikely | list[MostLikely]:
+        """The most probable setting of these variables, or of all that are unobserved.
+
+        With `k`, a list of the k best that are possible, the best first.
+        """
+        found = best.most_likely(self._context, names, given, 1 if k is None else k)
+        return found[0] if k is None else found
+
+    def independent(self, first: Names, second: Names, given: Names | Given = None) -> bool:
+        """Whether two variables, events or lists of them are independent, by the numbers.
+
+        A bare name in `given` means in each of its states. Anything else there is evidence.
+        """
+        return distributions.independent(self._context, first, second, given)
+
+    def given(self, evidence: Given) -> Model:
+        """The model after learning the evidence."""
+        findings = self._context.given(evidence).findings
+        return Conditioned(self.prior if isinstance(self, Conditioned) else self, findings)
+
+    def predict(self, frame: Any, *targets: Subject, given: Given = None, **options: Any) -> Any:
+        """A posterior for each row of a pandas, Polars or Arrow frame, or of a table file.
+
+        The result is a frame of the same kind, with a column `target=state` for each state. Blank
+        cells are unobserved. Without targets, they are the variables that have no column. Options:
+
+        - `likeliest=True` adds each target's likeliest state.
+        - `log_probability=True` adds the log probability of each row's evidence.
+        - `keep=[...]` copies columns to the result, and `ignore=[...]` passes over some.
+        - `observe_targets=True` uses the targets' own columns as evidence, to fill in blanks.
+        - `unknown="blank"` takes a value that is no state as unobserved, and
+          `impossible="blank"` gives blanks for an impossible row. Otherwise both raise.
+        """
+        from likely.inference.prediction import Options, predict
+
+        return predict(self._context.given(given), frame, targets, Options(**options))
+
+    def predict_batches(
+        self, frame: Any, *targets: Subject, given: Given = None, **options: Any
+    ) -> Iterator[pl.DataFrame]:
+        """The rows of `predict` a Polars frame at a time, in bounded memory."""
+        from likely.inference.prediction import Options, predict_batches
+
+        return predict_batches(self._context.given(given), frame, targets, Options(**options))
+
+    def sample(self, n: int, given: Given = None, seed: int | None = None) -> pl.DataFrame:
+        """`n` independent worlds, drawn exactly from the distribution given the evidence."""
+        return sampling.sample(self._context, n, given, seed)
+
+    def sample_batches(
+        self, n: int, given: Given = None, seed: int | None = None
+    ) -> Iterator[pl.DataFrame]:
+        """The rows of `sample` a frame at a time, in bounded memory."""
+        return sampling.sample_batches(self._context, n, given, seed)
+
+    def cost(self, given: Given = None) -> Cost:
+        """The work and memory that `marginals` takes, found without running it."""
+        return cost_of_marginals(self._context, given)
+
+    def save(self, path: str | PathLike[str], *, expand: bool = False) -> None:
+        """Write the model in the format that the file's ending names."""
+        raise FileFormatError(
+            f"Cannot save {path}: no format holds a model together with its evidence. Save its "
+            "`prior`, and apply the evidence after loading."
+        )
+
+
+class Conditioned(Model):
+    """What `given` returns: the `prior` model, with evidence that holds in every question."""
+
+    __slots__ = ("prior",)
+    prior: Model
+
+    def __init__(self, prior: Model, findings: Sequence[Finding]) -> None:
+        self._set(prior=prior, _context=prior._context.under(findings))
+
+    @property
+    def findings(self) -> tuple[str, ...]:
+        return tuple(finding.text for finding in self._context.findings)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Conditioned, (self.prior, self._context.findings)
+
+    def __repr__(self) -> str:
+        return f"{self.prior!r} given {', '.join(self.findings) or 'nothing'}"

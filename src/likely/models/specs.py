@@ -1,0 +1,77 @@
+"""What users write for each node of a `Network`. Nothing is checked until the network is built."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from likely.language.events import Event
+
+
+@dataclass(frozen=True)
+class Cpt:
+    parents: tuple[str, ...]
+    rows: Any
+    states: tuple[Any, ...] | None
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+
+
+@dataclass(frozen=True)
+class Noisy:
+    causes: Any
+    leak: Any
+    levels: tuple[Any, ...] | None  # None for noisy-OR.
+
+
+Spec = float | Mapping[Any, float] | Cpt | Formula | Noisy
+
+
+def cpt(
+    parents: str | Iterable[str],
+    rows: Mapping[Any, Any] | ArrayLike,
+    states: Iterable[Any] | None = None,
+) -> Cpt:
+    """A variable with a distribution for each setting of its parents.
+
+    `rows` is keyed by the parents' states: a tuple, or the bare state if there is one parent. A row
+    is a dict of state to probability, one number (the chance of true), or the name of the state
+    that is certain. With `states`, a row may be a list, and `rows` may be an array with an axis
+    for each parent and then one for the variable.
+    """
+    names = (parents,) if isinstance(parents, str) else tuple(parents)
+    return Cpt(names, rows, None if states is None else tuple(states))
+
+
+def formula(definition: str | Event) -> Formula:
+    """A variable that is a proposition or a sum of others: `formula("Alarm or Road = wet")`."""
+    return Formula(str(definition))
+
+
+def noisy_or(causes: Mapping[str, float | Mapping[Any, float]], leak: float = 0.0) -> Noisy:
+    """A Boolean effect that each true cause brings about, on its own, with the given chance.
+
+    A cause with other states takes a dict of state to chance. `leak` is the chance of the effect
+    when no cause acts.
+    """
+    return Noisy(causes, leak, None)
+
+
+def noisy_max(
+    causes: Mapping[str, Mapping[Any, Any]],
+    leak: Mapping[Any, float] | None = None,
+    *,
+    levels: Iterable[Any],
+) -> Noisy:
+    """An effect that reaches the highest level which any of its causes produces.
+
+    `levels` run from absent to strongest. Each cause has a dict of level to chance for when it is
+    true, or such a dict for each of its states that acts. What a dict leaves over is absent.
+    """
+    return Noisy(causes, leak or {}, tuple(levels))
