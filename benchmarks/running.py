@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from benchmarks.environments import HOME, Unavailable, interpreter
+from benchmarks.worker import READY
 
 _ROOT = Path(__file__).parent.parent
 _BEST_SETTINGS = HOME / "best-settings.json"
@@ -71,17 +72,22 @@ def measure_best(
     key = f"{side} {job.task} {job.name}"
     winner = settings[0] if len(settings) == 1 else None if race else _winners().get(key)
     if winner not in settings:
-        trial = replace(job, mode="trial") if job.mode == "warm" else job
-
-        def cost_with(setting: dict) -> float:
-            print(f"Trying {key} with {_label(setting)}", file=sys.stderr)
-            result = measure(side, trial.but(**setting))
-            return math.inf if result.failure else cost(result)
-
-        winner = min(settings, key=cost_with)
+        winner = _race(side, job, settings, cost)
         if (HOME / side / "installed.txt").exists():
             _BEST_SETTINGS.write_text(json.dumps(_winners() | {key: winner}, indent=1))
     return replace(measure(side, job.but(**winner)), setting=_label(winner))
+
+
+def _race(side: str, job: Job, settings: Sequence[dict], cost: Callable[[Result], float]) -> dict:
+    trial = replace(job, mode="trial") if job.mode == "warm" else job
+    costs = []
+    for setting in settings:
+        print(f"Trying {side} at {job.task} on {job.name}: {_label(setting)}", file=sys.stderr)
+        result = measure(side, trial.but(**setting))
+        if not costs and result.failure.startswith("not set up"):
+            return setting
+        costs.append(math.inf if result.failure else cost(result))
+    return settings[costs.index(min(costs))]
 
 
 def _winners() -> dict:
@@ -111,7 +117,8 @@ def _run(side: str, job: Job) -> tuple[Result, str]:
             )
         except subprocess.TimeoutExpired as late:
             log = (late.stderr or b"").decode(errors="replace")
-            return Result(failure=f"not done in {job.time_limit:g} s"), log
+            stage = "done" if READY in log or script.exists() else "set up"
+            return Result(failure=f"not {stage} in {job.time_limit:g} s"), log
         log = done.stderr.decode(errors="replace")
         if done.returncode:
             return Result(failure=_reason(log, done.returncode)), log

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from time import perf_counter
 
+READY = "The task is set up."
 WARM_UP_SECONDS, WARM_UP_CALLS = 1.0, 3
 ROUND_SECONDS, ROUNDS = 0.06, 5
 PATIENCE_SECONDS = 3.0  # A side that is this slow stops warming up, or repeating, early.
@@ -25,6 +26,7 @@ def main(side: str, job_file: str, result_file: str) -> None:
     start = perf_counter()
     call, summarise = prepare()
     setup = perf_counter() - start
+    print(READY, file=sys.stderr, flush=True)
     if job["mode"] == "fresh":
         seconds, answers = _fresh(prepare, job["cases"])
     else:

@@ -6,7 +6,7 @@ import numpy as np
 from ck.circuit_compiler import NamedCircuitCompiler
 from ck.pgm import PGM
 from ck.pgm_circuit import marginals_program
-from ck.pgm_compiler import DEFAULT_PGM_COMPILER
+from ck.pgm_compiler import NamedPGMCompiler
 
 from benchmarks.networks import read_bif
 
@@ -21,7 +21,10 @@ def marginals(path, back_end):
     marginals_program.compile_results = functools.partial(
         marginals_program.compile_results, compiler=NamedCircuitCompiler[back_end]
     )
-    program = marginals_program.MarginalsProgram(DEFAULT_PGM_COMPILER(model))
+    circuit = NamedPGMCompiler.FE_BEST_JOINTREE(model)
+    if circuit.circuit_top.is_zero:  # A fault of this default, on alarm for one.
+        circuit = NamedPGMCompiler.FE_MIN_WEIGHTED_FILL(model)
+    program = marginals_program.MarginalsProgram(circuit)
     indicators = {
         name: dict(zip(network.states[name], variable, strict=True))
         for name, variable in variables.items()

@@ -8,9 +8,9 @@ import numpy as np
 import pyagrum as gum
 
 
-def _engine(bn, engine, threads):
+def _engine(bn, *options, engine, threads):
     gum.setNumberOfThreads(os.cpu_count() if threads == "all" else threads)
-    return getattr(gum, engine)(bn)
+    return getattr(gum, engine)(bn, *options)
 
 
 def _all_marginals(bn, inference, evidence):
@@ -50,7 +50,9 @@ def one_target(path, **setting):
 
 
 def most_likely(path, **setting):
-    inference = _engine(gum.loadBN(path), **setting)
+    # On the default binary join tree, `mpe` fails with "Empty tensor" on nearly every network.
+    bayes_ball, keep_barren_nodes, binary_tree = 2, 0, False
+    inference = _engine(gum.loadBN(path), bayes_ball, keep_barren_nodes, binary_tree, **setting)
 
     def call(evidence):
         inference.setEvidence(evidence)

@@ -4,7 +4,8 @@ from benchmarks.report import compare
 from benchmarks.running import Job
 
 SLOW = True
-BACK_ENDS = [{"back_end": name} for name in ("LLVM_VM", "CYTHON_VM", "LLVM_STACK", "LLVM_TMPS")]
+# The quickest to compile comes first: where it runs out of time, the others are not tried.
+BACK_ENDS = [{"back_end": name} for name in ("CYTHON_VM", "LLVM_VM", "LLVM_STACK", "LLVM_TMPS")]
 
 
 def run(options):
