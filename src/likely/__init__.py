@@ -1,5 +1,8 @@
 """Exact answers to questions of probability, asked in blackboard notation."""
 
+from importlib import import_module
+from typing import Any
+
 from likely.errors import (
     FileFormatError,
     ImpossibleEvidence,
@@ -26,6 +29,17 @@ from likely.results.best import MostLikely
 from likely.results.tables import Marginals, Table
 
 __version__ = "0.1.0"
+
+# These load heavy libraries, so each is imported on first use.
+_LAZY = {"fit": "learning", "learn": "learning", "learning": None, "fuzzy": None}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'likely' has no attribute {name!r}")
+    module = import_module(f"likely.{_LAZY[name] or name}")
+    return getattr(module, name) if _LAZY[name] else module
+
 
 __all__ = [
     "Conditional",

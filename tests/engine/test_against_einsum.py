@@ -118,11 +118,25 @@ def test_kept_variables_families_and_pins(rng):
         return
     np.testing.assert_allclose(results, marginal(whole, [a, b, c]), rtol=1e-10)
 
-    plan = Plan(replace(problem, families=range(len(problem.scopes)), pinned=pins))
-    results = np.empty(plan.machine.size)
-    results[plan.machine.places.sources[: len(results)]] = plan.run(excluded)[1]
+    other = [table**2 + 1 for table in problem.tables]
+    plan = Plan(replace(problem, tables=other, families=True, pinned=pins)).with_tables(
+        problem.tables
+    )
     expected = np.concatenate([marginal(whole, scope) for scope in problem.scopes])
-    np.testing.assert_allclose(results, expected, rtol=1e-10)
+    np.testing.assert_allclose(
+        plan.machine.in_given_order(plan.run(excluded)[1]), expected, rtol=1e-10
+    )
+
+    plan = Plan(replace(problem, families=True, derivatives=True, pinned=pins))
+    plan.improve()
+    last = problem.tables[-1]
+    without = product_of(
+        replace(problem, tables=[*problem.tables[:-1], np.ones_like(last)]), allowed
+    )
+    log_total, results = plan.run(excluded)
+    assert log_total == pytest.approx(math.log(whole.sum()))
+    found = plan.machine.in_given_order(results)[-last.size :]
+    np.testing.assert_allclose(found, marginal(without, problem.scopes[-1]), rtol=1e-10)
 
 
 @settings(max_examples=25)

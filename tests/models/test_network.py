@@ -32,7 +32,7 @@ WEATHER = {"sun": 0.7, "rain": 0.3}
         ({"w": WEATHER, "b": lk.cpt("w", {("sun", 1): 0.1})}, "one state each"),
         ({"wind": 0.5, "b": lk.cpt("wnid", {True: 1, False: 0})}, "Did you mean 'wind'"),
         ({"w": {"sun": 0.7, "rain": 0.7}}, "of w sums to 1.4"),
-        ({"a": 1.2}, "holds 1.2"),
+        ({"a": 1.2}, "sums to 1.2"),
         ({"a": "0.5"}, "formula"),
         ({"a": None}, "not a number"),
         ({"a": [0.5, 0.5]}, "Give `states`"),

@@ -77,12 +77,12 @@ def test_an_entangled_model_is_refused_but_stays_usable():
 
 
 def test_a_memory_limit_changes_no_answer():
-    network, evidence = grid(13), {"g12_12": True, "g3_9": False}
+    network, evidence = grid(15), {"g14_14": True, "g3_9": False}
     marginals, best = (
         network.marginals(evidence).to_numpy(),
         network.most_likely(given=evidence, k=3),
     )
-    limit = network.cost().memory // 6
+    limit = network.cost().memory // 4
     with lk.limits(memory=limit):
         assert network.cost().slices > 1
         assert network.cost().memory <= limit

@@ -7,7 +7,16 @@ from typing import Annotated
 import typer
 
 import likely as lk
-from likely.cli import asking, describing, tabulating
+from likely.cli import (
+    asking,
+    deciding,
+    describing,
+    estimating,
+    explaining,
+    fuzzy,
+    learning,
+    tabulating,
+)
 
 app = typer.Typer(
     add_completion=False,
@@ -40,9 +49,14 @@ for command in (
     asking.query,
     asking.marginals,
     asking.most_likely,
+    *estimating.COMMANDS,
+    *explaining.COMMANDS,
+    *deciding.COMMANDS,
     describing.info,
     tabulating.predict,
     tabulating.sample,
+    *learning.COMMANDS,
+    *fuzzy.COMMANDS,
     describing.convert,
     describing.examples,
 ):

@@ -51,7 +51,8 @@ def place_inputs(
     tables = np.zeros(len(steps.tables), TABLE)
     pins = np.empty((2 * len(leaves.members), 4), np.int64)
     marginals = len(tables) - 2 * len(layout.nodes)
-    results = np.empty(marginals + 1 + (marginals != 1), np.int64)
+    has_root = steps.total < len(layout.nodes)
+    results = np.empty(marginals + has_root + 1, np.int64)
     sources = np.empty(entries, np.int64)
     pinned = _place_inputs.sized(30 * len(tables) + entries)(
         leaves.starts, leaves.members, leaves.tables, sizes, slots, layout.nodes, layout.scopes,
@@ -89,7 +90,7 @@ def _place_inputs(
     results[0] = free
     for turn in range(marginals + 1 + leaves):  # The marginals, the root, the leaves.
         if turn == marginals:
-            if marginals != 1:
+            if len(results) > marginals + 1:
                 tables[count - 1]["home"] = free
                 free = results[turn + 1] = free + shapes[count - 1, EXTENT]
             continue

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from likely.engine.tiles import Program, tiled
 from likely.engine.tree import Tree
 from likely.engine.wide import wide_results, wide_sweep
 
+BYTES_PER_ENTRY = 12  # At most, which is when a run needs an exponent for each entry.
 SMALL = 1e-300  # Below this a double starts to lose digits.
 
 _MICROSECONDS_PER_PACK = 6  # Uncompiled.
@@ -63,9 +65,11 @@ class Machine:
         self.slots = starts_of(problem.sizes)
         wanted = self._indicators(problem.wanted)
         if problem.families:
-            wanted = np.concatenate((wanted, problem.families))
+            wanted = np.concatenate((wanted, np.arange(len(problem.tables))))
         self.layout = lay_out(tree, leaves.sizes, np.array(problem.kept, np.int64))
-        self._steps = schedule(self.layout, wanted, leaves.tables, problem.lanes)
+        self._steps = schedule(
+            self.layout, wanted, leaves.tables, problem.lanes, problem.derivatives
+        )
         entries = np.concatenate([*problem.tables, _UNITS], axis=None)
         self.places = place_inputs(
             leaves, problem.sizes, self.slots, len(entries), self.layout, self._steps, problem.lanes
@@ -80,6 +84,27 @@ class Machine:
         self._constants = entries[self.places.sources]
         bound_constants(self._tables, self._constants, self.leaves.tables)
         self._idle: list[Workspace] = []
+
+    def with_tables(self, tables: Sequence[Floats]) -> Machine:
+        """The same machine for other numbers of the same shapes."""
+        problem = replace(self.problem, tables=tables)
+        if self.is_thinned:
+            return Machine(problem, self.leaves, self.tree)
+        machine = copy(self)
+        machine.problem, machine.program, machine._tables = (
+            problem,
+            self.program,
+            self._tables.copy(),
+        )
+        machine._load(np.concatenate([*tables, _UNITS], axis=None))
+        return machine
+
+    def in_given_order(self, results: Floats) -> Floats:
+        """The part of one lane's results that is about `families`, laid out as the tables are."""
+        sources = self.places.sources[:-UNITS]
+        ordered = np.empty(len(sources))
+        ordered[sources] = results[len(results) - len(sources) :]
+        return ordered
 
     def _indicators(self, variables: Sequence[int]) -> Ints:
         return self.leaves.tables + self.leaves.indicated.searchsorted(variables)
@@ -118,9 +143,7 @@ class Machine:
 
     @property
     def nbytes(self) -> int:
-        """The most that a run takes, which is when it needs an exponent for each entry."""
-        lists = vars(self)["program"].lists.nbytes if "program" in vars(self) else 0
-        return 12 * self.length + lists
+        return BYTES_PER_ENTRY * self.length + sum(part.nbytes for part in self.program)
 
     def workspace(self) -> Workspace:
         spare = np.zeros(self.length + PACK)

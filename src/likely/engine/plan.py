@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -48,7 +50,7 @@ class Plan:
         self.limits = current_limits()
         self._leaves = leaves_of(problem)
         self._steady = steady
-        self._sweeps = problem.lanes * (3 if len(problem.wanted) + len(problem.families) > 1 else 1)
+        self._sweeps = problem.lanes * (3 if len(problem.wanted) > 1 or problem.families else 1)
         ceiling = min(ceiling / SEARCH_GAIN, self.limits.work)
         found = tree or search_tree(self._leaves, runs * self._sweeps, ceiling)
         self.machine, self.sliced = fitted(problem, self._leaves, found, self.limits)
@@ -135,6 +137,14 @@ class Plan:
                 with machine.swept(in_slice, weights, precise=precise) as swept:
                     yield dict(zip(self.sliced, states, strict=True)), machine, swept
                 progress.advance()
+
+    def with_tables(self, tables: Sequence[Floats]) -> Plan:
+        """The same plan for other numbers of the same shapes. It no longer changes its tree."""
+        plan = copy(self)
+        plan.machine = self.machine.with_tables(tables)
+        plan.problem = replace(self.problem, tables=tables)
+        plan._quick, plan._improvements, plan._next_improvement = [], [], -1
+        return plan
 
     def count_run(self) -> None:
         """Note a run that does not go through `run`."""

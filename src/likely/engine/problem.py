@@ -23,7 +23,9 @@ class Problem:
     then costs nothing.
 
     A run gives the product's total and normalised results, end to end: either one table over
-    `kept`, or the marginal of each `wanted` variable and then of each table in `families`.
+    `kept`, or the marginal of each `wanted` variable and then, with `families`, of each table's
+    variables. With `derivatives` too, the last are in proportion to the total's derivatives by each
+    table's entries, zeros included. `Machine.in_given_order` puts either in the tables' own order.
     """
 
     sizes: Ints
@@ -33,7 +35,8 @@ class Problem:
     pinned: Sequence[int] = ()
     kept: Sequence[int] = ()
     wanted: Sequence[int] = ()
-    families: Sequence[int] = ()
+    families: bool = False
+    derivatives: bool = False
     maximised: Sequence[int] = ()
     traced: bool = False  # Keep every table, to read worlds back from them.
     lanes: int = 1  # Rows of evidence in a run. The lane is the fastest axis of every result.

@@ -29,16 +29,19 @@ class Schedule(NamedTuple):
     total: int  # The table that sums to the total. All operations before its own lead to it.
 
 
-def schedule(layout: Layout, wanted: Ints, constants: int, lanes: int) -> Schedule:
+def schedule(
+    layout: Layout, wanted: Ints, constants: int, lanes: int, derivatives: bool
+) -> Schedule:
     """The operations that give the marginals of the `wanted` leaves, or else the root.
 
-    The first `constants` leaves are the same in all lanes, and the last of them is a unit.
+    The first `constants` leaves are the same in all lanes, and the last of them is a unit. With
+    `derivatives`, a wanted constant gives its derivative instead.
     """
     count = len(layout.nodes)
     operations = np.zeros((count // 2 + count + len(wanted), 4), np.int64)
     tables = np.zeros((2 * count + len(wanted), 4), np.int64)
     # For one marginal, the way up from its leaf is not needed: the marginal sums to the total.
-    total = 2 * count if len(wanted) == 1 else count - 1
+    total = 2 * count if len(wanted) == 1 and not derivatives else count - 1
     used = _schedule.sized(20 * count)(
         layout.nodes,
         layout.extents,
@@ -46,6 +49,7 @@ def schedule(layout: Layout, wanted: Ints, constants: int, lanes: int) -> Schedu
         wanted,
         constants,
         lanes,
+        derivatives,
         total,
         operations,
         tables,
@@ -61,6 +65,7 @@ def _schedule(
     wanted: Ints,
     constants: int,
     lanes: int,
+    derivatives: bool,
     total: int,
     operations: Ints,
     tables: Ints,
@@ -93,7 +98,10 @@ def _schedule(
                 made += 1
         elif marginal_of[node]:
             operations[made, TARGET] = marginal_of[node]
-            operations[made, X], operations[made, Y] = derivative, node
+            operations[made, X], operations[made, Y] = (
+                derivative,
+                constants - 1 if derivatives and node < constants else node,
+            )
             made += 1
     for at in range(made - 1, -1, -1):
         if needed[operations[at, TARGET]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from likely.engine.machine import Machine
+from likely.engine.machine import BYTES_PER_ENTRY, Machine
 from likely.engine.problem import ABSENT, KEPT, MAXIMISED, Leaves, Problem, leaves_of
 from likely.engine.search import refined
 from likely.engine.tiles import MAX_EXTENT
@@ -38,9 +38,9 @@ def fitted(
     while True:
         if tree.largest * problem.lanes <= MAX_EXTENT:
             machine = Machine(problem, leaves, tree)
-            whole = max(whole, machine.nbytes)
-            room = room or limits.memory_for(whole)
-            if machine.nbytes <= room:
+            whole = max(whole, BYTES_PER_ENTRY * machine.length)
+            room = room or limits.memory_for(2 * whole)
+            if BYTES_PER_ENTRY * machine.length <= room and machine.nbytes <= room:
                 return machine, sliced
         variable = _best_to_fix(problem, leaves, tree)
         if variable is None or slices * (tree.products + _SLICE_COST) > limits.work:

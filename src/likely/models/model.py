@@ -21,6 +21,8 @@ from likely.structure.variables import State
 if TYPE_CHECKING:
     import polars as pl
 
+    from likely.results.estimates import Estimate
+
 Names = Subject | Sequence[Subject]
 
 
@@ -149,6 +151,14 @@ class Model:
     ) -> Iterator[pl.DataFrame]:
         """The rows of `sample` a frame at a time, in bounded memory."""
         return sampling.sample_batches(self._context, n, given, seed)
+
+    def estimate(
+        self, event: Askable, given: Given = None, seed: int | None = None, **options: Any
+    ) -> Estimate:
+        """The probability of an event by sampling, with its error, for models beyond exact reach."""
+        from likely.inference.estimation import estimate
+
+        return estimate(self._context, event, given, seed, **options)
 
     def cost(self, given: Given = None) -> Cost:
         """The work and memory that `marginals` takes, found without running it."""

@@ -10,11 +10,10 @@ from likely.errors import QueryError
 from likely.inference.distributions import positions_of
 from likely.inference.expansion import full_table
 from likely.models.building import network_of
-from likely.models.described import Described
+from likely.models.deciding import Deciding
 from likely.models.model import Names
 from likely.models.specs import Spec
 from likely.structure import graphs
-from likely.structure.descriptions import NetworkDescription
 from likely.structure.nodes import NoisyMaxNode, TableNode
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
     from likely.models.joint import Joint
 
 
-class Network(Described[NetworkDescription]):
+class Network(Deciding):
     """A Bayesian network, from a dict of each variable's name to its distribution.
 
     A number is the chance that a Boolean variable is true, and a dict gives named states. For

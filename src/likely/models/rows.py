@@ -125,6 +125,6 @@ def row_of(variable: Variable, row: object, what: str) -> list[float]:
 def complement(chance: float) -> float:
     """One minus the chance as it was written: 1 - 0.999999999 is 1e-9, to the last digit."""
     if not 0.5 < chance < 1:
-        return 1 - chance if chance <= 1 else 0.0 if chance < 1 + 1e-12 else math.inf
+        return max(1 - chance, 0.0)
     digits = repr(chance)[2:]
     return (10 ** len(digits) - int(digits)) / 10 ** len(digits)
