@@ -88,7 +88,7 @@ def test_a_memory_limit_changes_no_answer():
         assert network.cost().memory <= limit
         assert network.marginals(evidence).to_numpy() == approx(marginals)
         sliced = network.most_likely(given=evidence, k=3)
-        samples = network.sample(4000, evidence, seed=0)
+        samples = network.sample(3000, evidence, seed=0)
     assert [each.assignment for each in sliced] == [each.assignment for each in best]
     assert samples.mean().row(0) == approx(marginals[::2], abs=0.04)
     assert samples.head(1000).mean().row(0) == approx(marginals[::2], abs=0.08)

@@ -155,7 +155,7 @@ class Model:
     def estimate(
         self, event: Askable, given: Given = None, seed: int | None = None, **options: Any
     ) -> Estimate:
-        """The probability of an event by sampling, with its error, for models beyond exact reach."""
+        """The probability of an event by sampling, with its error, for models too large for `p`."""
         from likely.inference.estimation import estimate
 
         return estimate(self._context, event, given, seed, **options)
