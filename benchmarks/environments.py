@@ -27,6 +27,9 @@ ENVIRONMENTS = {
     "pyagrum": Environment(("pyagrum==3.3.1", "pandas")),
     "pgmpy": Environment(("pgmpy==1.1.2",)),
     "compiled-knowledge": Environment(("compiled-knowledge==4.2.7",), python="3.12"),
+    "ferrifuzz": Environment(("ferrifuzz==0.2.1", "numpy")),
+    "pyfuzzylite": Environment(("pyfuzzylite==8.0.6",)),
+    "scikit-fuzzy": Environment(("scikit-fuzzy==0.5.0", "scipy", "networkx", "packaging")),
     "bnlearn": Environment(("r-bnlearn=5.1", "r-jsonlite"), conda=True),
 }
 
