@@ -80,8 +80,7 @@ def estimate(path, seconds, sampler):
 
     def call(case):
         gum.initRandom(case["seed"] + 1)
-        inference = getattr(gum, sampler)(bn)
-        inference.addTarget(case["target"])
+        inference = getattr(gum, sampler)(bn)  # Most samplers fail if given a single target.
         inference.setEvidence(case["given"])
         inference.setMaxTime(seconds)
         inference.setEpsilon(0)
