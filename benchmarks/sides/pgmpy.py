@@ -1,4 +1,4 @@
-"""pgmpy, with a query for each variable, which is faster than its belief propagation."""
+"""pgmpy, by variable elimination with a query for each variable."""
 
 import numpy as np
 from pgmpy.inference import VariableElimination

@@ -1,7 +1,7 @@
 """Cells to the positions of their states.
 
 Polars hashes a column, a kernel numbers the distinct hashes, and Python looks up one cell for
-each. That is about three times as fast as a cast to an Enum, and serves every type and spelling.
+each. That is about twice as fast as a cast to an Enum, and serves every type and spelling.
 Two different values share their 64 bits once in 10^19 pairs.
 """
 
