@@ -24,8 +24,10 @@ from likely.errors import TooLarge
 from likely.progress import Progress
 from likely.resources import current_limits
 
-# After this many runs in all, search with the effort of this many runs.
+# After this many runs in all, search with the effort of this many runs. A search long enough to be
+# noticed waits until the plan has had as many runs as it costs.
 _IMPROVEMENTS = ((3, 40), (100, 400), (2000, 4000))
+_UNNOTICED_WORK = 4e8
 _IMPROVABLE_PRODUCTS = 3000
 _QUICK_BYTES = 2**27
 
@@ -60,7 +62,7 @@ class Plan:
         improvable = self.tree.products > _IMPROVABLE_PRODUCTS and not self.sliced
         self._improvements = list(_IMPROVEMENTS[: 1 if steady else None]) if improvable else []
         self._runs = 0
-        self._next_improvement = _IMPROVEMENTS[0][0] if improvable else -1
+        self._next_improvement = self._improvement_due()
         self._size = self.machine.size
 
     @property
@@ -84,7 +86,7 @@ class Plan:
     def run(self, excluded: bytes, weights: Weights = UNWEIGHTED) -> tuple[float, Floats]:
         """The logarithm of the total, and the normalised results."""
         self._runs += 1
-        if self._runs == self._next_improvement:  # As `count_run`, which would cost a call.
+        if self._runs >= self._next_improvement:  # As `count_run`, which would cost a call.
             self.improve()
         quick = self._quick
         if quick and not weights:
@@ -143,36 +145,48 @@ class Plan:
         plan = copy(self)
         plan.machine = self.machine.with_tables(tables)
         plan.problem = replace(self.problem, tables=tables)
-        plan._quick, plan._improvements, plan._next_improvement = [], [], -1
+        plan._quick, plan._improvements, plan._next_improvement = [], [], math.inf
         return plan
 
     def count_run(self) -> None:
         """Note a run that does not go through `run`."""
         self._runs += 1
-        if self._runs == self._next_improvement:
+        if self._runs >= self._next_improvement:
             self.improve()
 
     def improve(self, runs: float | None = None) -> None:
         """Search on, for the effort of `runs` runs, and drop zeros. Other threads carry on."""
-        with self._improving:
-            if not self._improvements:
-                return
-            earned = self._improvements.pop(0)[1]
-            self._next_improvement = self._improvements[0][0] if self._improvements else -1
-            candidate, tree = self.machine, self.tree
-            if not self._steady:
-                effort = (runs or earned) * self._sweeps * self._share_left()
-                tree = search_tree(self._leaves, effort, self.limits.work, tree) or tree
-            with suppress(TooLarge):
-                if tree.cost < 0.97 * self.tree.cost:
-                    candidate, sliced = fitted(self.problem, self._leaves, tree, self.limits)
-                    self.tree = tree
-                    if sliced:
-                        return
-                candidate = candidate.without_zeros(self.limits.memory_for(4 * candidate.nbytes))
-                if candidate.work < self.machine.work:
-                    self.machine = candidate
-                    self._quick = []
+        if not self._improving.acquire(blocking=False):
+            return
+        try:
+            if self._improvements:
+                earned = self._improvements.pop(0)[1]
+                with suppress(TooLarge):
+                    self._replace_machine(runs or earned)
+        finally:
+            self._next_improvement = self._improvement_due()
+            self._improving.release()
+
+    def _improvement_due(self) -> float:
+        if not self._improvements:
+            return math.inf
+        after, effort = self._improvements[0]
+        return after if effort * self.work < _UNNOTICED_WORK else max(after, effort)
+
+    def _replace_machine(self, runs: float) -> None:
+        candidate = self.machine
+        if not self._steady:
+            effort = runs * self._sweeps * self._share_left()
+            tree = search_tree(self._leaves, effort, self.limits.work, self.tree) or self.tree
+            if tree.cost < 0.97 * self.tree.cost:
+                candidate, sliced = fitted(self.problem, self._leaves, tree, self.limits)
+                if sliced:
+                    return
+                self.tree = tree
+        candidate = candidate.without_zeros(self.limits.memory_for(4 * candidate.nbytes))
+        if candidate.work < self.machine.work:
+            self.machine = candidate
+            self._quick = []
 
     def _share_left(self) -> float:
         """Roughly how much of the tree's cost remains once zeros are dropped."""
