@@ -14,6 +14,7 @@ from likely.arrays import Array
 from likely.engine.forward import Forward
 from likely.engine.machine import Swept
 from likely.engine.tracing import Route, draw, route_of
+from likely.engine.uniforms import Uniforms
 from likely.errors import QueryError, TooLarge
 from likely.inference.findings import Given
 from likely.inference.goals import Goal
@@ -23,7 +24,7 @@ from likely.progress import Progress
 from likely.resources import current_limits, describe_bytes
 from likely.structure.graphs import reachable
 from likely.threads import in_parallel
-from likely.views.frames import state_column
+from likely.views.frames import states_frame
 
 if TYPE_CHECKING:
     import polars as pl
@@ -53,14 +54,12 @@ def sample(context: Context, n: int, given: Given, seed: int | None) -> pl.DataF
 def sample_batches(
     context: Context, n: int, given: Given, seed: int | None
 ) -> Iterator[pl.DataFrame]:
-    import polars as pl
-
     sampler, seeds = _Sampler(context, given), seed_sequence(seed)
     batch = max(_BATCH // len(context.variables), 1)
     with Progress("Sampling", _checked_count(n)) as progress:
         for start in range(0, n or 1, batch):
             worlds = sampler.worlds(min(batch, n - start), seeds)
-            yield pl.DataFrame(list(map(state_column, context.variables, worlds)))
+            yield states_frame(context.variables, worlds)
             progress.advance(worlds.shape[1])
 
 
@@ -138,13 +137,13 @@ class _Sampler:
         part: tuple[Array, np.random.SeedSequence],
     ) -> None:
         worlds, seed = part
-        generator = np.random.Generator(np.random.SFC64(seed))
+        uniforms = Uniforms(seed)
         rows = max(_BLOCK // self._variables, 256)
         for start in range(0, worlds.shape[1], rows):
             count = min(rows, worlds.shape[1] - start)
             block = np.zeros((self._variables, count), np.uint32)
             if traced:
                 block[list(fixed)] = np.array(list(fixed.values()))[:, None]
-                draw(*traced, generator.random((len(traced[0].steps), count)), block)
-            self._forward.draw(generator.random((self._forward.draws, count)), block)
+                draw(*traced, uniforms.random(len(traced[0].steps), count), block)
+            self._forward.draw(uniforms.random(self._forward.draws, count), block)
             worlds[:, start : start + count] = block[: self._visible]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,16 +14,28 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def state_column(variable: Variable, positions: Array) -> pl.Series:
+def states_frame(variables: Iterable[Variable], positions: Iterable[Array]) -> pl.DataFrame:
     """Booleans and numbers keep their type. Text becomes an Enum, which takes a byte a row."""
     import polars as pl
 
-    kinds = {type(state) for state in variable.states}
-    if kinds == {bool} or kinds <= {int, float}:
-        return pl.Series(variable.name, np.array(variable.states)[positions])
-    labels = pl.Enum([str(state) for state in variable.states])
-    codes = positions.astype(np.min_scalar_type(len(variable.states)), copy=False)
-    return pl.Series("", codes).cat.to(labels).alias(variable.name)
+    columns, finishes = [], []
+    for at, (variable, its_positions) in enumerate(zip(variables, positions, strict=True)):
+        states, finish = variable.states, pl.nth(at)
+        kinds = set(map(type, states))
+        if kinds == {bool} and len(states) == 2:
+            values = its_positions == states.index(True)
+        elif kinds == {bool} or kinds <= {int, float}:
+            values = np.array(states).take(its_positions)
+        else:
+            values = its_positions.astype(np.min_scalar_type(len(states)), copy=False)
+            finish = finish.cat.to(pl.Enum([str(state) for state in states]))
+        columns.append(pl.Series(str(at), values))
+        finishes.append(finish.alias(variable.name))
+    return pl.DataFrame(columns).select(finishes)
+
+
+def state_column(variable: Variable, positions: Array) -> pl.Series:
+    return states_frame([variable], [positions]).to_series()
 
 
 def worlds_frame(variables: Sequence[Variable], values: Floats) -> pl.DataFrame:
@@ -33,4 +45,4 @@ def worlds_frame(variables: Sequence[Variable], values: Floats) -> pl.DataFrame:
     name = "probability"
     while any(variable.name == name for variable in variables):
         name += "_"
-    return pl.DataFrame([*map(state_column, variables, positions), pl.Series(name, values.ravel())])
+    return states_frame(variables, positions).hstack([pl.Series(name, values.ravel())])
