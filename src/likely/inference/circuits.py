@@ -108,6 +108,13 @@ class Circuit:
         self._gate([Term(variable, tuple(range(states)))], range(states))
         return self.first + len(self.gates) - 1
 
+    def states_of(self, term: Term, states: Sequence[Array]) -> Array:
+        """The state of the term's variable in many worlds, from those of the model's own."""
+        columns = list(states)
+        for gate in self.gates:
+            columns.append(gate.outcomes[tuple(columns[variable] for variable in gate.inputs)])
+        return np.zeros((), np.int64) if term.variable is None else columns[term.variable]
+
     def combine(self, function: Function, *terms: Term) -> Term:
         varying = {term.variable for term in terms} - {None}
         if len(varying) <= 1:
@@ -200,10 +207,7 @@ def evaluate(bound: Bound, states: Sequence[Array]) -> tuple[Array, tuple[Value,
     """
     circuit = Circuit(len(states))
     term = circuit.term(bound)
-    columns = list(states)
-    for gate in circuit.gates:
-        columns.append(gate.outcomes[tuple(columns[variable] for variable in gate.inputs)])
-    return np.zeros((), np.int64) if term.variable is None else columns[term.variable], term.values
+    return circuit.states_of(term, states), term.values
 
 
 def _mapped(function: Function, term: Term) -> Term:

@@ -153,12 +153,22 @@ class Model:
         return sampling.sample_batches(self._context, n, given, seed)
 
     def estimate(
-        self, event: Askable, given: Given = None, seed: int | None = None, **options: Any
+        self,
+        event: Askable,
+        given: Given = None,
+        seed: int | None = None,
+        *,
+        samples: int | None = None,
+        max_entries: int | None = None,
     ) -> Estimate:
-        """The probability of an event by sampling, with its error, for models too large for `p`."""
+        """The probability of an event by sampling, with its error, for models too large for `p`.
+
+        `samples` defaults to as many as the weights call for, within some seconds of work.
+        `max_entries` caps the tables of the proposal; larger ones give more even weights.
+        """
         from likely.inference.estimation import estimate
 
-        return estimate(self._context, event, given, seed, **options)
+        return estimate(self._context, event, given, seed, samples, max_entries)
 
     def cost(self, given: Given = None) -> Cost:
         """The work and memory that `marginals` takes, found without running it."""
