@@ -23,7 +23,7 @@ from likely.models.loading import load
 from likely.models.markov import MarkovNetwork
 from likely.models.model import Conditioned, Model
 from likely.models.network import Network
-from likely.models.specs import cpt, formula, noisy_max, noisy_or
+from likely.models.specs import cpt, decision, formula, noisy_max, noisy_or, utility
 from likely.resources import limits
 from likely.results.best import MostLikely
 from likely.results.tables import Marginals, Table
@@ -63,6 +63,7 @@ __all__ = [
     "coins",
     "count",
     "cpt",
+    "decision",
     "dice",
     "event",
     "example",
@@ -75,5 +76,6 @@ __all__ = [
     "load_evidence",
     "noisy_max",
     "noisy_or",
+    "utility",
     "var",
 ]

@@ -15,7 +15,11 @@ class LikelyError(Exception):
 
 
 class ModelError(LikelyError):
-    """The model is not valid."""
+    """The model is not valid. `variable` names the node at fault, where that is known."""
+
+    def __init__(self, message: str, variable: str | None = None) -> None:
+        super().__init__(message)
+        self.variable = variable
 
 
 class QueryError(LikelyError):

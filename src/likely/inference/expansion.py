@@ -5,10 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from likely.arrays import Array, Floats
+from likely.errors import QueryError
 from likely.inference.circuits import deterministic_table, evaluate
 from likely.inference.formulas import bind_formula, states_of_values
 from likely.structure.descriptions import NetworkDescription
 from likely.structure.nodes import (
+    DecisionNode,
     LookupNode,
     NoisyMaxNode,
     TableNode,
@@ -22,6 +24,11 @@ def full_table(description: NetworkDescription, position: int) -> Floats:
     node, parents = description.nodes[position], description.parents[position]
     if isinstance(node, TableNode):
         return node.table
+    if isinstance(node, DecisionNode):
+        raise QueryError(
+            f"{node.variable.name} is a decision, so it has no probabilities. `solve` finds its "
+            "best policy."
+        )
     shape = [len(description.variables[parent].states) for parent in parents]
     states = len(node.variable.states)
     check_table_size(f"The full table of {node.variable.name}", (*shape, states))

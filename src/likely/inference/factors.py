@@ -15,6 +15,7 @@ from likely.inference.formulas import bind_formula, states_of_values
 from likely.structure.descriptions import Description, JointDescription, NetworkDescription
 from likely.structure.graphs import topological_order
 from likely.structure.nodes import (
+    DecisionNode,
     FormulaNode,
     LookupNode,
     NoisyMaxNode,
@@ -38,6 +39,9 @@ class Factors:
     deterministic: dict[int, tuple[int, ...]] = field(default_factory=dict)  # To their inputs.
     # The hidden variables that must be in their last state when a noisy node is in its last one.
     chains: dict[int, list[int]] = field(default_factory=dict)
+    # Each decision with its parents in the diagram, earlier ones first. Here it is a uniform root,
+    # so that evidence on it takes the option and says nothing of what was known.
+    decisions: dict[int, tuple[int, ...]] = field(default_factory=dict)
 
     @cached_property
     def slots(self) -> list[int]:
@@ -85,6 +89,7 @@ def with_gates(factors: Factors, gates: Sequence[Gate]) -> Factors:
         factors.directed,
         factors.deterministic | {first + i: gate.inputs for i, gate in enumerate(gates)},
         factors.chains,
+        factors.decisions,
     )
 
 
@@ -100,12 +105,16 @@ class _NetworkFactors:
 
     def finished(self) -> Factors:
         scopes, tables = [], []
+        decisions: dict[int, tuple[int, ...]] = {}
         for position, node in enumerate(self._description.nodes):
             parents = self._description.parents[position]
             if isinstance(node, TableNode):
                 table = node.table
             elif isinstance(node, NoisyMaxNode):
                 parents, table = self._noisy_chain(position, node, parents)
+            elif isinstance(node, DecisionNode):
+                decisions[position] = parents
+                parents, table = (), np.full(self._sizes[position], 1 / self._sizes[position])
             else:
                 parents, table = self._deterministic_table(position, node, parents)
             scopes.append((*parents, position))
@@ -113,7 +122,11 @@ class _NetworkFactors:
         for parents, table in self._hidden:
             scopes.append((*parents, len(scopes)))
             tables.append(table)
-        return Factors(self._sizes, scopes, tables, True, self._deterministic, self._chains)
+        if decisions:
+            decisions = {at: decisions[at] for at in self._description.decisions}
+        return Factors(
+            self._sizes, scopes, tables, True, self._deterministic, self._chains, decisions
+        )
 
     def _add_hidden(self, parents: tuple[int, ...], table: Floats) -> int:
         self._hidden.append((parents, table))

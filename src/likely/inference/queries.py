@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from likely.engine.plan import Plan
 from likely.errors import ImpossibleEvidence
 from likely.inference.circuits import Gate
 from likely.inference.conflicts import impossible
+from likely.inference.deciding import check_decided, log_odds_against
 from likely.inference.evidence import Evidence, Observations
 from likely.inference.factors import Factors
 from likely.inference.findings import Becomes, Finding, Given, read_findings
@@ -54,7 +55,7 @@ class Context:
         if given is None:
             return self
         context = self.under(self.with_given(self.findings, given))
-        context.total.answer(None)
+        (context.query(Goal()) if self.factors.decisions else context.total).answer(None)
         return context
 
     def query(self, goal: Goal, gates: Sequence[Gate] = (), more: Sequence[Finding] = ()) -> Query:
@@ -62,7 +63,8 @@ class Context:
 
     @cached_property
     def total(self) -> Query:
-        return self.query(Goal())
+        """The probability of the evidence itself."""
+        return (_DecidedTotal if self.factors.decisions else Query)(self, Goal(), (), self.findings)
 
     @cached_property
     def all_marginals(self) -> Query:
@@ -95,6 +97,12 @@ class Context:
 
 
 class Query:
+    """With decisions, results that depend on an unmade one are refused.
+
+    The log total is not checked, except in `Context.total`: it takes such a decision as random,
+    which serves to tell whether evidence is possible and to normalise.
+    """
+
     def __init__(
         self, context: Context, goal: Goal, gates: tuple[Gate, ...], findings: Sequence[Finding]
     ) -> None:
@@ -105,6 +113,21 @@ class Query:
         self._choice = context.planner.choice(goal, self.evidence.gates)
         self._excluded_by = context.observations.__getitem__
         self._under_text: dict[str, Query] = {}
+        self._is_unchecked = False
+        if context.factors.decisions:
+            self._is_unchecked = True
+            self._excluded_by = (
+                _NOTHING.__getitem__
+            )  # All evidence becomes findings, to be checked.
+            self.evidence.log_scale += log_odds_against(context.factors, self.evidence.fixed)
+
+    def check_decided(self, targets: Collection[int]) -> None:
+        """Raise if, under the findings, the targets depend on a decision that they leave open."""
+        if self.context.factors.decisions:
+            check_decided(self.factors, self.context.variables, self.evidence, targets)
+
+    def _check(self) -> None:
+        self.check_decided((*self._goal.kept, *self._goal.wanted, *self._goal.maximised))
 
     @property
     def factors(self) -> Factors:
@@ -141,7 +164,7 @@ class Query:
         if isinstance(given, str) and given in self._under_text:
             return self._under_text[given]
         findings = self.context.with_given(self.evidence.findings, given)
-        query = Query(self.context, self._goal, self._gates, findings)
+        query = type(self)(self.context, self._goal, self._gates, findings)
         return remember(self._under_text, given, query) if isinstance(given, str) else query
 
     def split(self, given: Given) -> tuple[Query, dict[Any, Any]]:
@@ -167,6 +190,9 @@ class Query:
                 excluded += b"".join(map(self._excluded_by, given.items()))
             except (KeyError, TypeError):
                 return self.under(given).ready(None)
+        if self._is_unchecked:
+            self._check()
+            self._is_unchecked = False
         choice = self._choice
         if choice.limits is not current_limits():
             choice = self._choice = self.context.planner.choice(self._goal, self.evidence.gates)
@@ -196,3 +222,8 @@ class Query:
     def pattern(self, observed: Observed) -> Pattern:
         fixed = self.fixed(observed)
         return self.evidence.touched.union(fixed), fixed
+
+
+class _DecidedTotal(Query):
+    def _check(self) -> None:
+        check_decided(self.factors, self.context.variables, self.evidence, None)

@@ -3,31 +3,51 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from likely.arrays import Floats
-from likely.errors import ModelError, QueryError, suggestion
+from likely.errors import ModelError, QueryError
 from likely.inference.circuits import Circuit
 from likely.inference.formulas import as_state, bind_value
 from likely.language.binding import Bound, variables_in
 from likely.language.parser import parse_expression
 from likely.language.syntax import Expression, is_arithmetic, words_in
-from likely.models.rows import complement, probability, row_of, table_of, variable_of_rows
-from likely.models.specs import Cpt, Formula, Noisy, Spec
-from likely.structure.descriptions import NetworkDescription
+from likely.models.rows import (
+    complement,
+    probability,
+    row_of,
+    table_of,
+    values_of,
+    variable_of_rows,
+)
+from likely.models.specs import Cpt, Decision, Formula, Noisy, Spec, Utility
+from likely.structure.descriptions import NetworkDescription, unknown_parent
 from likely.structure.graphs import topological_order
-from likely.structure.nodes import FormulaNode, LookupNode, Node, NoisyMaxNode, TableNode
+from likely.structure.nodes import (
+    DecisionNode,
+    FormulaNode,
+    LookupNode,
+    Node,
+    NoisyMaxNode,
+    TableNode,
+    UtilityNode,
+)
 from likely.structure.variables import BOOLEAN, Variable, Variables, checked_variable
+
+_NodeSpec = Cpt | Formula | Noisy | Decision
 
 
 def network_of(nodes: Mapping[str, Spec]) -> NetworkDescription:
     if not isinstance(nodes, Mapping):
         raise ModelError(f"A network is a dict of each name to its distribution, found {nodes!r}.")
+    utilities = {name: spec for name, spec in nodes.items() if type(spec) is Utility}
+    if utilities:
+        nodes = {name: spec for name, spec in nodes.items() if name not in utilities}
     specs = [
-        spec if isinstance(spec, Cpt | Formula | Noisy) else Cpt((), {(): spec}, None)
+        spec if isinstance(spec, _NodeSpec) else Cpt((), {(): spec}, None)
         for spec in nodes.values()
     ]
     variables = Variables(map(_variable, nodes, specs))
@@ -40,32 +60,58 @@ def network_of(nodes: Mapping[str, Spec]) -> NetworkDescription:
             used = variables_in(_bound(variable.name, expressions[position], variables))
             parents = tuple(variables.names[parent] for parent in dict.fromkeys(used))
             built.append(FormulaNode(variable, parents, spec.text))
-        elif isinstance(spec, Noisy):
-            built.append(_noisy_node(variable, spec, variables))
         else:
-            built.append(_table_node(variable, spec, variables))
-    return NetworkDescription(built)
+            built.append(_node(variable, spec, _parents(variable.name, spec, variables, utilities)))
+    valued = [
+        _utility_node(name, spec, _parents(name, spec, variables, utilities))
+        for name, spec in utilities.items()
+    ]
+    return NetworkDescription(built, utilities=valued)
 
 
-def _variable(name: str, spec: Cpt | Formula | Noisy) -> Variable:
+def _variable(name: str, spec: _NodeSpec) -> Variable:
     if isinstance(spec, Cpt):
         return variable_of_rows(name, spec.rows, spec.states)
+    if isinstance(spec, Decision):
+        if isinstance(spec.options, str | set) or not isinstance(spec.options, Collection):
+            raise ModelError(f"The options of {name} must be a list, found {spec.options!r}.")
+        return checked_variable(name, spec.options)
     has_levels = isinstance(spec, Noisy) and spec.levels is not None
     return checked_variable(name, spec.levels[::-1] if has_levels else BOOLEAN)  # type: ignore[union-attr,index]
 
 
-def _parent(child: Variable, name: str, variables: Variables) -> Variable:
-    position = variables.find(name)
-    if position is None:
-        raise ModelError(
-            f"{child.name} has the parent {name!r}, which is not defined."
-            f"{suggestion(name, variables.names)}"
-        )
-    return variables[position]
+def _parents(
+    child: str,
+    spec: Cpt | Noisy | Decision | Utility,
+    variables: Variables,
+    utilities: Collection[str],
+) -> list[Variable]:
+    if isinstance(spec, Noisy) and not isinstance(spec.causes, Mapping):
+        raise ModelError(f"The causes of {child} must be a dict, found {spec.causes!r}.")
+    parents = []
+    for name in spec.causes if isinstance(spec, Noisy) else spec.parents:
+        position = variables.find(name)
+        if position is None or (utilities and str(name) in utilities):
+            raise unknown_parent(child, name, variables, list(utilities))
+        parents.append(variables[position])
+    return parents
 
 
-def _table_node(variable: Variable, spec: Cpt, variables: Variables) -> Node:
-    parents = [_parent(variable, name, variables) for name in spec.parents]
+def _node(variable: Variable, spec: Cpt | Noisy | Decision, parents: Sequence[Variable]) -> Node:
+    if isinstance(spec, Cpt):
+        return _table_node(variable, spec, parents)
+    if isinstance(spec, Noisy):
+        return _noisy_node(variable, spec, parents)
+    return DecisionNode(variable, tuple([parent.name for parent in parents]))
+
+
+def _utility_node(name: str, spec: Utility, parents: Sequence[Variable]) -> UtilityNode:
+    table = values_of(parents, spec.values, f"The utility {name}")
+    weight = probability(spec.weight, f"The weight of {name}")
+    return UtilityNode(name, tuple([parent.name for parent in parents]), table, weight)
+
+
+def _table_node(variable: Variable, spec: Cpt, parents: Sequence[Variable]) -> Node:
     names = tuple([parent.name for parent in parents])
     table = table_of(variable, parents, spec.rows)
     if isinstance(spec.rows, Mapping) and all(isinstance(row, str) for row in spec.rows.values()):
@@ -118,10 +164,7 @@ def _with_states_of_sums(variables: Variables, expressions: dict[int, Expression
     return Variables(known)
 
 
-def _noisy_node(variable: Variable, spec: Noisy, variables: Variables) -> NoisyMaxNode:
-    if not isinstance(spec.causes, Mapping):
-        raise ModelError(f"The causes of {variable.name} must be a dict, found {spec.causes!r}.")
-    parents = [_parent(variable, name, variables) for name in spec.causes]
+def _noisy_node(variable: Variable, spec: Noisy, parents: Sequence[Variable]) -> NoisyMaxNode:
     links = [
         _link(variable, parent, strength, is_max=spec.levels is not None)
         for parent, strength in zip(parents, spec.causes.values(), strict=True)

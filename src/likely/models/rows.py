@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -69,18 +69,33 @@ def table_of(variable: Variable, parents: Sequence[Variable], rows: Any) -> Floa
     if not isinstance(rows, Mapping):
         return as_array(rows, f"The table of {variable.name}")
     what = f"The table of {variable.name}"
-    found: dict[int, list[float]] = {}
+    return _in_order(parents, rows, lambda row: row_of(variable, row, what), what).reshape(shape)
+
+
+def values_of(parents: Sequence[Variable], values: Any, what: str) -> Floats:
+    """One number for each setting of the parents."""
+    shape = [len(parent.states) for parent in parents]
+    check_table_size(what, shape)
+    if not isinstance(values, Mapping):
+        return as_array(values, what)
+    return _in_order(parents, values, lambda value: probability(value, what), what).reshape(shape)
+
+
+def _in_order(
+    parents: Sequence[Variable], rows: Mapping[Any, Any], read: Callable[[Any], object], what: str
+) -> Floats:
+    found: dict[int, object] = {}
     for key, row in rows.items():
         position = setting_of(parents, key, what)
         if position in found:
             raise ModelError(f"{what} has two rows for {describe_setting(parents, position)}.")
-        found[position] = row_of(variable, row, what)
-    count = math.prod(shape[:-1])
+        found[position] = read(row)
+    count = math.prod([len(parent.states) for parent in parents])
     if len(found) < count:
         missing = next(position for position in range(count) if position not in found)
         others = f", and {count - len(found) - 1:,} more" if count - len(found) > 1 else ""
         raise ModelError(f"{what} lacks the row for {describe_setting(parents, missing)}{others}.")
-    return np.array([found[position] for position in range(count)]).reshape(shape)
+    return np.array([found[position] for position in range(count)])
 
 
 def setting_of(variables: Sequence[Variable], key: object, what: str) -> int:

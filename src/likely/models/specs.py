@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +30,20 @@ class Noisy:
     levels: tuple[Any, ...] | None  # None for noisy-OR.
 
 
-Spec = float | Mapping[Any, float] | Cpt | Formula | Noisy
+@dataclass(frozen=True)
+class Decision:
+    options: Any
+    parents: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Utility:
+    parents: tuple[str, ...]
+    values: Any
+    weight: Any
+
+
+Spec = float | Mapping[Any, float] | Cpt | Formula | Noisy | Decision | Utility
 
 
 def cpt(
@@ -45,8 +58,7 @@ def cpt(
     that is certain. With `states`, a row may be a list, and `rows` may be an array with an axis
     for each parent and then one for the variable.
     """
-    names = (parents,) if isinstance(parents, str) else tuple(parents)
-    return Cpt(names, rows, None if states is None else tuple(states))
+    return Cpt(_names(parents), rows, None if states is None else tuple(states))
 
 
 def formula(definition: str | Event) -> Formula:
@@ -75,3 +87,25 @@ def noisy_max(
     true, or such a dict for each of its states that acts. What a dict leaves over is absent.
     """
     return Noisy(causes, leak or {}, tuple(levels))
+
+
+def decision(options: Iterable[Any], knows: str | Iterable[str] = ()) -> Decision:
+    """A choice among `options`, made when the variables in `knows` have been observed.
+
+    Earlier decisions that lead to this one are remembered, with all that they knew.
+    """
+    return Decision(tuple(options) if isinstance(options, Iterator) else options, _names(knows))
+
+
+def utility(
+    parents: str | Iterable[str], values: Mapping[Any, float] | ArrayLike, weight: float = 1.0
+) -> Utility:
+    """What each setting of the parents is worth. A network's utilities are weighted and added.
+
+    `values` is keyed like the rows of `cpt`, or is an array with an axis for each parent.
+    """
+    return Utility(_names(parents), values, weight)
+
+
+def _names(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

@@ -15,7 +15,15 @@ from likely.arrays import Floats, frozen
 from likely.errors import ModelError, suggestion
 from likely.structure.distributions import checked_distributions, checked_weights
 from likely.structure.graphs import children_of, topological_order
-from likely.structure.nodes import LookupNode, Node, NoisyMaxNode, TableNode
+from likely.structure.nodes import (
+    MAX_UTILITY,
+    DecisionNode,
+    LookupNode,
+    Node,
+    NoisyMaxNode,
+    TableNode,
+    UtilityNode,
+)
 from likely.structure.variables import Variable, Variables
 
 
@@ -41,34 +49,59 @@ NO_NOTES = Notes()
 
 
 class NetworkDescription:
-    """A Bayesian network. `parents` and `order` (parents first) hold positions in `nodes`."""
+    """A Bayesian network, or with decisions and utilities an influence diagram.
 
-    def __init__(self, nodes: Iterable[Node], notes: Notes = NO_NOTES) -> None:
+    `parents` and `order` (parents first) hold positions in `nodes`.
+    """
+
+    def __init__(
+        self, nodes: Iterable[Node], notes: Notes = NO_NOTES, utilities: Iterable[UtilityNode] = ()
+    ) -> None:
         given = tuple(nodes)
+        self.utilities = tuple(utilities)
         if not given:
             raise ModelError("A network needs at least one variable.")
         self.notes = notes
         self.variables = Variables([node.variable for node in given])
-        self.parents = tuple([self._parent_positions(node) for node in given])
+        self.parents = tuple([self._positions(node.variable.name, node.parents) for node in given])
         self.order = tuple(topological_order(self.parents, self.variables.names))
         self.nodes = self._with_checked_numbers(given)
+        self.utilities = self._checked_utilities()
+
+    def with_nodes(self, nodes: Iterable[Node]) -> NetworkDescription:
+        """Other nodes, with the same notes and utilities."""
+        return NetworkDescription(nodes, self.notes, self.utilities)
 
     @cached_property
     def children(self) -> list[list[int]]:
         return children_of(self.parents)
 
-    def _parent_positions(self, node: Node) -> tuple[int, ...]:
-        name = node.variable.name
+    @cached_property
+    def decisions(self) -> tuple[int, ...]:
+        """The positions of the decisions, each after those that lead to it."""
+        return tuple([at for at in self.order if isinstance(self.nodes[at], DecisionNode)])
+
+    def _positions(self, name: str, parents: tuple[str, ...]) -> tuple[int, ...]:
         try:
-            positions = tuple([self.variables.positions[parent] for parent in node.parents])
+            positions = tuple([self.variables.positions[parent] for parent in parents])
         except KeyError as missing:
-            raise ModelError(
-                f"{name} has the parent {missing}, which is not defined."
-                f"{suggestion(missing.args[0], self.variables.names)}"
-            ) from None
+            utilities = [utility.name for utility in self.utilities]
+            raise unknown_parent(name, missing.args[0], self.variables, utilities) from None
         if len(set(positions)) < len(positions):
-            raise ModelError(f"{name} lists a parent twice: {', '.join(node.parents)}.")
+            raise ModelError(f"{name} lists a parent twice: {', '.join(parents)}.", name)
         return positions
+
+    def _checked_utilities(self) -> tuple[UtilityNode, ...]:
+        checked: dict[str, UtilityNode] = {}
+        for utility in self.utilities:
+            name = utility.name
+            if not isinstance(name, str) or not name:
+                raise ModelError(f"A utility's name must be text that is not empty: {name!r}.")
+            if name in checked or name in self.variables.positions:
+                raise ModelError(f"The name {name!r} is defined more than once.", name)
+            parents = [self.variables[at] for at in self._positions(name, utility.parents)]
+            checked[name] = _checked_utility(utility, parents)
+        return tuple(checked.values())
 
     def _with_checked_numbers(self, nodes: Sequence[Node]) -> tuple[Node, ...]:
         tables: list[Floats] = []
@@ -77,7 +110,7 @@ class NetworkDescription:
         for node, parents in zip(nodes, self.parents, strict=True):
             for part, table, axes in _distributions(node, parents):
                 wanted = (*[sizes[axis] for axis in axes], len(node.variable.states))
-                _check_shape(part, node.variable, table.shape, wanted)
+                _check_shape(part, node.variable.name, table.shape, wanted)
                 tables.append(table)
                 owners.append((part, node.variable, axes))
             if isinstance(node, LookupNode):
@@ -88,8 +121,31 @@ class NetworkDescription:
             setting = describe_setting([self.variables[axis] for axis in axes], row)
             return f"The {part} of {variable.name}{f' for {setting}' if axes else ''}"
 
-        checked = iter(checked_distributions(tables, name_row))
+        checked = iter(checked_distributions(tables, name_row, lambda at: owners[at][1].name))
         return tuple([_refilled(node, checked) for node in nodes])
+
+
+def unknown_parent(
+    child: str, parent: object, variables: Variables, utilities: Sequence[str]
+) -> ModelError:
+    if parent in utilities:
+        cause = "is a utility. Nothing may depend on a utility."
+    else:
+        cause = f"is not defined.{suggestion(parent, variables.names)}"
+    return ModelError(f"{child} has the parent {parent!r}, which {cause}", child)
+
+
+def _checked_utility(utility: UtilityNode, parents: Sequence[Variable]) -> UtilityNode:
+    name, table = utility.name, np.array(utility.table, np.float64, order="C")
+    _check_shape("table", name, table.shape, tuple([len(parent.states) for parent in parents]))
+    limit = f"it must be a number between -{MAX_UTILITY:g} and {MAX_UTILITY:g}"
+    if not abs(utility.weight) < MAX_UTILITY:
+        raise ModelError(f"The weight of {name} is {utility.weight:g}; {limit}.", name)
+    if not (valid := np.abs(table) < MAX_UTILITY).all():
+        row = int(valid.argmin())
+        setting = f" for {describe_setting(parents, row)}" if parents else ""
+        raise ModelError(f"The utility {name}{setting} is {table.flat[row]:g}; {limit}.", name)
+    return UtilityNode(name, utility.parents, frozen(table), float(utility.weight))
 
 
 def describe_setting(variables: Sequence[Variable], row: int) -> str:
@@ -121,20 +177,19 @@ def _refilled(node: Node, tables: Iterator[Floats]) -> Node:
     return node
 
 
-def _check_shape(
-    part: str, variable: Variable, found: tuple[int, ...], wanted: tuple[int, ...]
-) -> None:
+def _check_shape(part: str, name: str, found: tuple[int, ...], wanted: tuple[int, ...]) -> None:
     if found != wanted:
         raise ModelError(
-            f"The {part} of {variable.name} has shape {found}, but its parents and states need "
-            f"{wanted}."
+            f"The {part} of {name} has shape {found}, but its parents and states need {wanted}.",
+            name,
         )
 
 
 def _check_outcomes(node: LookupNode, shape: tuple[int, ...]) -> None:
-    _check_shape("table", node.variable, node.outcomes.shape, shape)
+    name = node.variable.name
+    _check_shape("table", name, node.outcomes.shape, shape)
     if node.outcomes.min() < 0 or node.outcomes.max() >= len(node.variable.states):
-        raise ModelError(f"The table of {node.variable.name} names a state that it does not have.")
+        raise ModelError(f"The table of {name} names a state that it does not have.", name)
 
 
 class JointDescription:

@@ -15,12 +15,15 @@ _TOLERATED = 1e-2 + 1e-12
 
 
 def checked_distributions(
-    tables: Sequence[Floats], name_row: Callable[[int, int], str]
+    tables: Sequence[Floats],
+    name_row: Callable[[int, int], str],
+    owner: Callable[[int], str | None] = lambda _: None,
 ) -> list[Floats]:
     """Read-only copies of `tables`, in which each row along the last axis sums to 1.
 
-    `name_row(table, row)` words the place of a faulty row. All tables are checked in one pass,
-    because a NumPy call for each would cost more than reading a small file.
+    `name_row(table, row)` words the place of a faulty row, and `owner(table)` names its variable.
+    All tables are checked in one pass, because a NumPy call for each would cost more than reading
+    a small file.
     """
     if not tables:
         return []
@@ -30,22 +33,24 @@ def checked_distributions(
     row_widths = np.array(widths).repeat(row_counts)
     row_starts = starts_of(row_widths)
 
-    def place(row: int) -> str:
+    def place(row: int) -> tuple[str, str | None]:
         first_rows = starts_of(row_counts)
         table = int(np.searchsorted(first_rows, row, side="right")) - 1
-        return name_row(table, row - int(first_rows[table]))
+        return name_row(table, row - int(first_rows[table])), owner(table)
 
     if not (entries.min() >= 0 and entries.max() < 1e100):
         entry = int(np.argmin((entries >= 0) & (entries < 1e100)))
         row = int(np.searchsorted(row_starts, entry, side="right")) - 1
-        raise ModelError(f"{place(row)} holds {entries[entry]:g}; a probability is from 0 to 1.")
+        what, name = place(row)
+        raise ModelError(f"{what} holds {entries[entry]:g}; a probability is from 0 to 1.", name)
     sums = np.add.reduceat(entries, row_starts[:-1])
     errors = np.abs(sums - 1)
     worst = int(errors.argmax())
     if errors[worst] > _SILENT:
-        message = f"{place(worst)} sums to {sums[worst]:.6g}, not 1"
+        what, name = place(worst)
+        message = f"{what} sums to {sums[worst]:.6g}, not 1"
         if errors[worst] > _TOLERATED:
-            raise ModelError(f"{message}.")
+            raise ModelError(f"{message}.", name)
         others = int(np.count_nonzero(errors > _SILENT)) - 1
         warn(f"{message}, and was rescaled{f', as were {others:,} other rows' if others else ''}.")
     if errors[worst] > _ROUNDING:

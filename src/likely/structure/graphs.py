@@ -28,8 +28,11 @@ def topological_order(parents: Adjacency, names: Sequence[str]) -> list[int]:
             if not waiting_for[child]:
                 order.append(child)
     if len(order) < len(parents):
-        cycle = " -> ".join(names[node] for node in _cycle(parents, waiting_for))
-        raise ModelError(f"The network has a cycle: {cycle}. No variable may depend on itself.")
+        cycle = [names[node] for node in _cycle(parents, waiting_for)]
+        raise ModelError(
+            f"The network has a cycle: {' -> '.join(cycle)}. No variable may depend on itself.",
+            cycle[0],
+        )
     return order
 
 

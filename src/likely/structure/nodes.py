@@ -14,6 +14,7 @@ from likely.structure.variables import Variable
 
 MAX_TABLE_ENTRIES = 2**27
 MAX_AXES = 60
+MAX_UTILITY = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,32 @@ class NoisyMaxNode:
     leak: Floats
 
 
-Node = TableNode | LookupNode | FormulaNode | NoisyMaxNode
+@dataclass(frozen=True, eq=False)
+class DecisionNode:
+    """A choice among the variable's states, made when the parents are known."""
+
+    variable: Variable
+    parents: tuple[str, ...]
+
+
+Node = TableNode | LookupNode | FormulaNode | NoisyMaxNode | DecisionNode
+
+
+@dataclass(frozen=True, eq=False)
+class UtilityNode:
+    """What each setting of the parents is worth. It is no variable, and has no axis of its own.
+
+    A world's utility is the sum of its entries in all such tables, each times its weight.
+    """
+
+    name: str
+    parents: tuple[str, ...]
+    table: Floats
+    weight: float = 1.0
+
+    @property
+    def weighted(self) -> Floats:
+        return self.table if self.weight == 1 else np.asarray(self.table * self.weight)
 
 
 def check_table_size(what: str, shape: Sequence[int], advice: str = "") -> None:
