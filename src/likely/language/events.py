@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NoReturn
 
 import numpy as np
 
 from likely.errors import QueryError
 from likely.language.parser import parse_expression
-from likely.language.syntax import MAX_NESTING, Expression, Label, Name, Number, Operation, spell
+from likely.language.syntax import (
+    DO,
+    MAX_NESTING,
+    Expression,
+    Label,
+    Name,
+    Number,
+    Operation,
+    spell,
+)
 from likely.structure.variables import State
 
 _ASSOCIATIVE = ("and", "or", "xor", "+", "*")
@@ -117,6 +126,13 @@ def count(*events: Event | str) -> Event:
     if not events:
         raise QueryError("`count` needs at least one event.")
     return _apply("count", *(event(part) if isinstance(part, str) else part for part in events))
+
+
+def do(settings: Mapping[str, object]) -> Event:
+    """An intervention, to go in `given`: `do({"x": "yes"})` is the text `do(x = yes)`."""
+    if not isinstance(settings, Mapping) or not settings:
+        raise QueryError(f"`do` takes a dict of variable to state; found {settings!r}.")
+    return _apply(DO, *(var(name) == state for name, state in settings.items()))
 
 
 def _depth_of(expression: Expression) -> int:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from likely.errors import QueryError, suggestion
 from likely.language.syntax import (
     COMPARISONS,
+    DO,
     FUNCTIONS,
     KEYWORDS,
     MAX_NESTING,
@@ -144,7 +145,7 @@ class _Parser:
     def _call(self) -> Expression:
         token = self._next()
         function = token.text.lower()
-        if function not in FUNCTIONS:
+        if function not in (*FUNCTIONS, DO):
             problem = f"There is no function {token.text!r}.{suggestion(function, FUNCTIONS)}"
             raise self._error(token, problem)
         parts = self._bracketed()

@@ -12,6 +12,7 @@ MAX_NESTING = 100
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 FUNCTIONS = ("count", "min", "max", "abs")
+DO = "do"  # Written like a function, but it changes the model, and has no value.
 PRECEDENCE = {
     **{"iff": 1, "implies": 2, "or": 3, "xor": 4, "and": 5, "not": 6},
     **dict.fromkeys((*COMPARISONS, "in"), 7),
@@ -51,7 +52,7 @@ class Number:
 
 @dataclass(frozen=True)
 class Operation:
-    """An operator or function of `PRECEDENCE` or `FUNCTIONS`, on any number of parts.
+    """An operator or function of `PRECEDENCE` or `FUNCTIONS`, or `DO`, on any number of parts.
 
     `implies` groups from the right. `in` has its subject first. A difference is a sum with a
     `negate` part, and a quotient a product with an `invert` part.
@@ -118,7 +119,7 @@ def spell(expression: Expression, within: int = 0) -> str:
         case Label(state):
             return _quoted(state) if isinstance(state, str) else str(state)
     operator, parts = expression.operator, expression.parts
-    if operator in FUNCTIONS:
+    if operator in (*FUNCTIONS, DO):
         return f"{operator}({', '.join(map(spell, parts))})"
     level = PRECEDENCE[operator]
     first = spell(parts[0], level)
