@@ -13,6 +13,7 @@ from likely.inference.circuits import Circuit, addends
 from likely.inference.findings import Finding, Given, findings_of
 from likely.inference.formulas import as_state, bind_value
 from likely.inference.goals import Goal
+from likely.inference.interventions import acting, acting_on_given
 from likely.inference.planning import remember
 from likely.inference.probabilities import as_question
 from likely.inference.queries import Context, Query
@@ -25,6 +26,7 @@ from likely.structure.nodes import check_table_size
 from likely.structure.variables import Variable, Variables
 
 Subject = str | Event
+Names = Subject | Sequence[Subject]
 
 
 def subjects_of(variables: Variables, subjects: Iterable[Subject]) -> Question:
@@ -84,9 +86,10 @@ def distribution(context: Context, subjects: tuple[Subject, ...], given: Given) 
     key = ("dist", *subjects) if all(type(subject) is str for subject in subjects) else None
     axes: _Axes | None = context.prepared.get(key)
     if axes is None:
+        changed, subjects, _ = acting(context, subjects, None)
         question = subjects_of(context.variables, subjects)
         axes = _Axes(
-            context, question.subjects, findings_of(question.conditions, context.variables)
+            changed, question.subjects, findings_of(question.conditions, context.variables)
         )
         if key:
             remember(context.prepared, key, axes)
@@ -101,7 +104,8 @@ def lists_variables(variables: Variables, asked: Subject) -> bool:
 
 def expectation(context: Context, asked: Subject, given: Given) -> float:
     """Addends are averaged apart, so a long sum costs no more than its marginals."""
-    question = subjects_of(context.variables, [asked])
+    context, subjects, given = acting(context, [asked], given)
+    question = subjects_of(context.variables, subjects)
     if len(question.subjects) > 1:
         raise QueryError("`expect` takes one sum or variable; found a list.")
     conditions = [*context.findings, *findings_of(question.conditions, context.variables)]
@@ -127,6 +131,7 @@ def expectation(context: Context, asked: Subject, given: Given) -> float:
 
 def independent(context: Context, first: object, second: object, given: object) -> bool:
     """Names in `given` stand for all their states, and everything else in it is evidence."""
+    context, given = acting_on_given(context, as_list(given))
     variables = context.variables
     known: list[Expression] = []
     evidence: list[Given] = []

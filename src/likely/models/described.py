@@ -30,6 +30,13 @@ class Described(Model, Generic[D]):
         model._describe(description)
         return model
 
+    @property
+    def _source(self) -> D:
+        return self._description
+
+    def _with_source(self, description: D) -> Self:
+        return self._from(description)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return self._from, (self._description,)
 

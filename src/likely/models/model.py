@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NoReturn, overload
+from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
 
 from likely.errors import FileFormatError
 from likely.inference import best, distributions, sampling
 from likely.inference.costs import Cost, cost_of_marginals
-from likely.inference.distributions import Subject
+from likely.inference.distributions import Names, Subject
 from likely.inference.findings import Finding, Given
+from likely.inference.interventions import acting, acting_on_given, settings_in
 from likely.inference.marginals import marginals_in_parts
 from likely.inference.probabilities import Askable, prepared_event
 from likely.inference.queries import Context
+from likely.models.causal import named_states
+from likely.models.explaining import Explaining
 from likely.results.best import MostLikely
 from likely.results.tables import Marginals, Table
+from likely.structure.descriptions import Description
 from likely.structure.variables import State
 
 if TYPE_CHECKING:
@@ -23,14 +27,14 @@ if TYPE_CHECKING:
 
     from likely.results.estimates import Estimate
 
-Names = Subject | Sequence[Subject]
+__all__ = ["Conditioned", "Model", "Names"]
 
 
-class Model:
+class Model(Explaining):
     """A distribution over named variables. Models are immutable and safe to share among threads.
 
     `given` takes text, an event, a dict of variable to state (or to a set of states), a
-    `likelihood`, a `jeffrey`, or a list of these.
+    `likelihood`, a `jeffrey`, or a list of these. On a network, text may hold `do(x = yes)`.
     """
 
     __slots__ = ("_context",)
@@ -55,15 +59,22 @@ class Model:
 
     def p(self, event: Askable, given: Given = None) -> float:
         """The probability of an event: `p("a or b | c, not d")`."""
-        return prepared_event(self._context, event).p(given)
+        context = self._context
+        if given is not None and type(given) is not dict:  # Spares the usual case a call.
+            context, given = acting_on_given(context, given)
+        return prepared_event(context, event).p(given)
 
     def log_p(self, event: Askable, given: Given = None) -> float:
         """The natural logarithm of `p`, exact even where `p` is too small for a float."""
-        return prepared_event(self._context, event).log_p(given)
+        context, given = acting_on_given(self._context, given)
+        return prepared_event(context, event).log_p(given)
 
     def dist(self, *subjects: Subject, given: Given = None) -> Table:
         """The joint distribution of variables or sums: `dist("a", "b")`, `dist("a, b | c")`."""
-        return distributions.distribution(self._context, subjects, given)
+        context = self._context
+        if given is not None and type(given) is not dict:
+            context, given = acting_on_given(context, given)
+        return distributions.distribution(context, subjects, given)
 
     def ask(self, question: Subject, given: Given = None) -> Table | float:
         """`dist` where the left side is a list of variables or sums, and `p` otherwise."""
@@ -74,6 +85,8 @@ class Model:
     def marginals(self, given: Given = None) -> Marginals:
         """The distribution of every variable."""
         context = self._context
+        if given is not None and type(given) is not dict:
+            context, given = acting_on_given(context, given)
         if context.is_entangled:
             return Marginals(context.variables, marginals_in_parts(context, given))
         return Marginals(context.variables, context.all_marginals.answer(given)[1])
@@ -83,7 +96,8 @@ class Model:
 
         For a Markov network that is its partition function, and otherwise P(evidence).
         """
-        return self._context.total.log_total(given)
+        context, given = acting_on_given(self._context, given)
+        return context.total.log_total(given)
 
     def expect(self, expression: Subject, given: Given = None) -> float:
         """The expected value of a sum, product or count: `expect("Die1 + Die2")`."""
@@ -102,7 +116,8 @@ class Model:
 
         With `k`, a list of the k best that are possible, the best first.
         """
-        found = best.most_likely(self._context, names, given, 1 if k is None else k)
+        context, names, given = acting(self._context, names, given)
+        found = best.most_likely(context, names, given, 1 if k is None else k)
         return found[0] if k is None else found
 
     def independent(self, first: Names, second: Names, given: Names | Given = None) -> bool:
@@ -114,8 +129,16 @@ class Model:
 
     def given(self, evidence: Given) -> Model:
         """The model after learning the evidence."""
-        findings = self._context.given(evidence).findings
-        return Conditioned(self.prior if isinstance(self, Conditioned) else self, findings)
+        context, evidence = acting_on_given(self._context, evidence)
+        findings = context.given(evidence).findings
+        prior = self.prior if isinstance(self, Conditioned) else self
+        if settings := settings_in(context):
+            prior = prior.do(named_states(settings, context.variables))
+        return Conditioned(prior, findings)
+
+    def _under(self, given: Given) -> Context:
+        context, given = acting_on_given(self._context, given)
+        return context.given(given)
 
     def predict(self, frame: Any, *targets: Subject, given: Given = None, **options: Any) -> Any:
         """A posterior for each row of a pandas, Polars or Arrow frame, or of a table file.
@@ -132,7 +155,7 @@ class Model:
         """
         from likely.inference.prediction import Options, predict
 
-        return predict(self._context.given(given), frame, targets, Options(**options))
+        return predict(self._under(given), frame, targets, Options(**options))
 
     def predict_batches(
         self, frame: Any, *targets: Subject, given: Given = None, **options: Any
@@ -140,17 +163,19 @@ class Model:
         """The rows of `predict` a Polars frame at a time, in bounded memory."""
         from likely.inference.prediction import Options, predict_batches
 
-        return predict_batches(self._context.given(given), frame, targets, Options(**options))
+        return predict_batches(self._under(given), frame, targets, Options(**options))
 
     def sample(self, n: int, given: Given = None, seed: int | None = None) -> pl.DataFrame:
         """`n` independent worlds, drawn exactly from the distribution given the evidence."""
-        return sampling.sample(self._context, n, given, seed)
+        context, given = acting_on_given(self._context, given)
+        return sampling.sample(context, n, given, seed)
 
     def sample_batches(
         self, n: int, given: Given = None, seed: int | None = None
     ) -> Iterator[pl.DataFrame]:
         """The rows of `sample` a frame at a time, in bounded memory."""
-        return sampling.sample_batches(self._context, n, given, seed)
+        context, given = acting_on_given(self._context, given)
+        return sampling.sample_batches(context, n, given, seed)
 
     def estimate(
         self,
@@ -168,11 +193,12 @@ class Model:
         """
         from likely.inference.estimation import estimate
 
-        return estimate(self._context, event, given, seed, samples, max_entries)
+        context, (event,), given = acting(self._context, [event], given)
+        return estimate(context, event, given, seed, samples, max_entries)
 
     def cost(self, given: Given = None) -> Cost:
         """The work and memory that `marginals` takes, found without running it."""
-        return cost_of_marginals(self._context, given)
+        return cost_of_marginals(*acting_on_given(self._context, given))
 
     def save(self, path: str | PathLike[str], *, expand: bool = False) -> None:
         """Write the model in the format that the file's ending names."""
@@ -194,6 +220,13 @@ class Conditioned(Model):
     @property
     def findings(self) -> tuple[str, ...]:
         return tuple(finding.text for finding in self._context.findings)
+
+    @property
+    def _source(self) -> Description:
+        return self.prior._source
+
+    def _with_source(self, description: Description) -> Self:
+        return type(self)(self.prior._with_source(description), self._context.findings)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Conditioned, (self.prior, self._context.findings)

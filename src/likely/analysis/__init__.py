@@ -1,0 +1,1 @@
+"""Causes, decisions, what matters to an answer, and its working."""
