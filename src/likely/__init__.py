@@ -15,7 +15,7 @@ from likely.errors import (
 from likely.formats import read_evidence as load_evidence
 from likely.inference.costs import Cost
 from likely.inference.findings import jeffrey, likelihood
-from likely.language.events import Event, count, event, var
+from likely.language.events import Event, count, do, event, var
 from likely.models.conditional import Conditional
 from likely.models.examples import example, examples
 from likely.models.joint import Joint, coins, dice
@@ -26,6 +26,7 @@ from likely.models.network import Network
 from likely.models.specs import cpt, decision, formula, noisy_max, noisy_or, utility
 from likely.resources import limits
 from likely.results.best import MostLikely
+from likely.results.explanations import Explanation
 from likely.results.tables import Marginals, Table
 
 __version__ = "0.1.0"
@@ -46,6 +47,7 @@ __all__ = [
     "Conditioned",
     "Cost",
     "Event",
+    "Explanation",
     "FileFormatError",
     "ImpossibleEvidence",
     "Joint",
@@ -65,6 +67,7 @@ __all__ = [
     "cpt",
     "decision",
     "dice",
+    "do",
     "event",
     "example",
     "examples",
