@@ -26,6 +26,7 @@ from likely.models.network import Network
 from likely.models.specs import cpt, decision, formula, noisy_max, noisy_or, utility
 from likely.resources import limits
 from likely.results.best import MostLikely
+from likely.results.estimates import Estimate
 from likely.results.explanations import Explanation
 from likely.results.tables import Marginals, Table
 
@@ -46,6 +47,7 @@ __all__ = [
     "Conditional",
     "Conditioned",
     "Cost",
+    "Estimate",
     "Event",
     "Explanation",
     "FileFormatError",

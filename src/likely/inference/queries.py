@@ -10,7 +10,7 @@ from typing import Any
 
 from likely.arrays import Floats
 from likely.engine.plan import Plan
-from likely.errors import ImpossibleEvidence
+from likely.errors import ImpossibleEvidence, TooLarge
 from likely.inference.circuits import Gate
 from likely.inference.conflicts import impossible
 from likely.inference.deciding import check_decided, log_odds_against
@@ -55,7 +55,8 @@ class Context:
         if given is None:
             return self
         context = self.under(self.with_given(self.findings, given))
-        (context.query(Goal()) if self.factors.decisions else context.total).answer(None)
+        with suppress(TooLarge):  # It still serves for estimates, which do their own check.
+            (context.query(Goal()) if self.factors.decisions else context.total).answer(None)
         return context
 
     def query(self, goal: Goal, gates: Sequence[Gate] = (), more: Sequence[Finding] = ()) -> Query:
