@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from numbers import Integral
 
 from likely.errors import QueryError, TooLarge, warn
 from likely.inference.estimation.methods import Estimator, quick_exact_limits
 from likely.inference.estimation.runs import Effort
-from likely.inference.findings import Becomes, Given, read_findings
-from likely.inference.probabilities import Askable, event_and_conditions
+from likely.inference.findings import Becomes, Finding, Given, read_findings
+from likely.inference.goals import Goal
+from likely.inference.interventions import acting
+from likely.inference.probabilities import Askable, conjunction, event_and_conditions
 from likely.inference.queries import Context
 from likely.inference.sampling import seed_sequence
-from likely.language.binding import Compound
+from likely.language.binding import variables_in
 from likely.resources import current_limits, describe_bytes
 from likely.results.estimates import Estimate
 
@@ -27,33 +28,46 @@ def estimate(
     samples: int | None,
     max_entries: int | None,
 ) -> Estimate:
-    effort = Effort(
-        _checked("samples", samples, 2),
-        _checked("max_entries", max_entries, 1),
-        seed_sequence(seed),
-    )
-    needed = _BYTES_PER_SAMPLE * (effort.samples or 0)
+    effort = _effort(samples, max_entries, seed)
+    context, (asked,), given = acting(context, [asked], given)
+    parts, conditions = event_and_conditions(context, asked)
+    event = conjunction(parts)
+    findings, revisions = _evidence(context, [*context.findings, *conditions], given)
+    if context.factors.decisions:
+        targets = [*variables_in(event), *(revision.variable for revision in revisions)]
+        context.under(findings).query(Goal()).check_decided(targets)
+    estimator = Estimator(context, event, findings, effort)
+    found = estimator.counted(revisions) if revisions else estimator.best()
+    if found.doubt:
+        warn(
+            f"The estimate cannot be trusted: {found.doubt}. Try more samples, or a larger cap on "
+            "the tables (`max_entries`)."
+        )
+    return found
+
+
+def _evidence(
+    context: Context, known: list[Finding], given: Given
+) -> tuple[list[Finding], list[Becomes]]:
+    """The findings, and the uses of Jeffrey's rule that cannot be turned into findings exactly."""
+    try:
+        with quick_exact_limits():
+            return context.with_given(known, given), []
+    except TooLarge:
+        read = read_findings(given, context.variables)
+        revisions = [finding for finding in read if isinstance(finding, Becomes)]
+        return known + [finding for finding in read if not isinstance(finding, Becomes)], revisions
+
+
+def _effort(samples: int | None, max_entries: int | None, seed: int | None) -> Effort:
+    samples = _checked("samples", samples, 2)
+    needed = _BYTES_PER_SAMPLE * (samples or 0)
     if needed > (room := current_limits().memory_for(needed)):
         raise TooLarge(
             f"{samples:,} samples need {describe_bytes(needed)}, and the limit is "
             f"{describe_bytes(room)}."
         )
-    parts, conditions = event_and_conditions(context, asked)
-    read = read_findings(given, context.variables)
-    revisions = [finding for finding in read if isinstance(finding, Becomes)]
-    findings = [*context.findings, *conditions, *(f for f in read if not isinstance(f, Becomes))]
-    if revisions:
-        with suppress(TooLarge), quick_exact_limits():
-            findings, revisions = context.with_given([*context.findings, *conditions], given), []
-    event = Compound("and", tuple([part.proposition for part in parts]))
-    estimator = Estimator(context, event, findings, effort)
-    found = estimator.counted(revisions) if revisions else estimator.best()
-    if found.doubt:
-        warn(
-            f"The estimate cannot be trusted: {found.doubt}. Try more `samples`, or a larger "
-            "`max_entries`."
-        )
-    return found
+    return Effort(samples, _checked("max_entries", max_entries, 1), seed_sequence(seed))
 
 
 def _checked(name: str, number: object, least: int) -> int | None:
