@@ -105,3 +105,21 @@ def estimate(path, samples, max_entries, first_case):
 
     call(first_case)  # Loads the kernels.
     return call, lambda found: [found.value, *found.interval]
+
+
+def intervene(path):
+    net = lk.load(path)
+
+    def call(case):
+        question = "{outcome} | do({cause} = '{state}')".format_map(case)
+        return net.dist(question, given=case["given"]).to_numpy()
+
+    return call
+
+
+def sensitivity(path, question, top):
+    net = lk.load(path)
+    return (
+        lambda evidence: net.sensitivity(question, given=evidence, top=top),
+        lambda frame: frame.row(0, named=True),
+    )

@@ -89,3 +89,21 @@ def estimate(path, seconds, sampler):
         return [inference.posterior(case["target"])[{case["target"]: case["state"]}]]
 
     return call
+
+
+def intervene(path, **setting):
+    """The cause's arcs are cut once, in place, and it is then observed. That needs no formula."""
+    bn, engines = gum.loadBN(path), {}
+
+    def call(case):
+        cause, outcome = case["cause"], case["outcome"]
+        if not engines:
+            for parent in bn.parents(cause):
+                bn.eraseArc(parent, bn.idFromName(cause))
+            bn.cpt(cause).fillWith(1).normalize()
+            engines[cause] = _engine(bn, **setting)
+            engines[cause].addTarget(outcome)
+        engines[cause].setEvidence(case["given"] | {cause: case["state"]})
+        return engines[cause].posterior(outcome).toarray()
+
+    return call
