@@ -70,7 +70,7 @@ def kl_divergence(
         return float(_divergences(tables[0].to_numpy(), aligned).sum())
     if unshared := set(p.variables.names) ^ set(q.variables.names):
         raise QueryError(
-            f"Only one of the models has {listing(sorted(unshared))}. Name the variables to compare."
+            f"Only one of the models has {listing(sorted(unshared))}. Name the ones to compare."
         )
     p, q = p.given(p_given), q.given(q_given)
     families = _Families(p)

@@ -40,7 +40,7 @@ class Equation:
 
 @dataclass(frozen=True)
 class Grid:
-    """The last `numbers` columns hold numbers, and `marked` rows stand out. It may lack a header."""
+    """The last `numbers` columns hold numbers, and `marked` rows stand out. `header` may be ()."""
 
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
