@@ -9,7 +9,14 @@ import pytest
 
 from likely.formats import read_model
 from likely.structure.descriptions import Annotation, NetworkDescription, Notes
-from likely.structure.nodes import FormulaNode, LookupNode, NoisyMaxNode, TableNode
+from likely.structure.nodes import (
+    DecisionNode,
+    FormulaNode,
+    LookupNode,
+    NoisyMaxNode,
+    TableNode,
+    UtilityNode,
+)
 from likely.structure.variables import Variable
 
 SAMPLES = Path(__file__).parent / "formats" / "samples"
@@ -86,6 +93,9 @@ def every_kind():
             Variable("leak", (True, False)), ("air temp",), (link,), np.array([0.01, 0.99])
         ),
         FormulaNode(Variable("bad", (True, False)), ("leak", "size"), "leak or size = 1"),
+        DecisionNode(Variable("act", ("mend", "wait")), ("leak",)),
     ]
+    cost = UtilityNode("cost", ("act", "bad"), np.array([[-3, -2.5], [-10, 0]]), 0.5)
     annotations = {"size": Annotation("Size", 'Two "lines"\nof text', (1.5, -2))}
-    return NetworkDescription(nodes, Notes("Kinds", "One of each", annotations))
+    annotations["cost"] = Annotation("Cost")
+    return NetworkDescription(nodes, Notes("Kinds", "One of each", annotations), [cost])

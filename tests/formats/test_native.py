@@ -15,6 +15,7 @@ SCHEMA = json.loads((files("likely.formats") / "model.schema.json").read_text())
 def test_version_1_keeps_its_meaning():
     network = read_model(SAMPLES / "version-1-network.json")
     assert repr(network.nodes) == repr(every_kind().nodes)
+    assert repr(network.utilities) == repr(every_kind().utilities)
     assert network.notes == every_kind().notes
     joint = read_model(SAMPLES / "version-1-joint.json")
     assert joint.table.tolist() == [[0.1, 0.2, 0.05], [0.3, 0.15, 0.2]]
@@ -43,6 +44,10 @@ def test_what_is_written_fits_the_schema(tmp_path, name):
         ("[0.1, 0.2, 0.7]", "[0.3, 0.7]", "variable 'air temp'.*a row of 3 numbers"),
         ("[0.1, 0.2, 0.7]", '[0.1, 0.2, "0.7"]', "a row of 3 numbers"),
         ("[0.1, 0.2, 0.7]", "[0.1, 0.2, NaN]", "air temp holds nan"),
+        ('"weight": 0.5', '"weight": "0.5"', "utility 'cost'.*a number as"),
+        ('"weight": 0.5', '"wieght": 0.5', "utility 'cost'.*Did you mean 'weight'"),
+        ('"name": "cost"', '"name": "act"', "'act' is defined more than once"),
+        ("[-10.0, 0.0]", "[-Infinity, 0.0]", "cost for act = wait, bad = True is -inf"),
         ("[1, 1, 0]", "[1, 1, 2]", "size has no state 2"),
         ('["leak", "size"]', '["leek", "size"]', "Did you mean 'leak'"),
     ],

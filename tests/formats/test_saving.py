@@ -197,6 +197,6 @@ def test_dot(tmp_path):
     text = (tmp_path / "a.dot").read_text()
     assert text.startswith('digraph "Kinds" {\n')
     assert '"size" [label="Size", tooltip="Two \\"lines\\"\\nof text", pos="1.5,2"];' in text
-    assert text.count("->") == 4
+    assert text.count("->") == 7
     write_model(markov(), tmp_path / "b.dot")
     assert '"b" -- "say \\"a\\"";' in (tmp_path / "b.dot").read_text()

@@ -18,7 +18,7 @@ from likely.formats.catalogue import (
 )
 from likely.formats.files import FilePath, atomic_write, check_size, ending_of, read_text
 from likely.structure.descriptions import Description, JointDescription, NetworkDescription
-from likely.structure.nodes import TableNode
+from likely.structure.nodes import DecisionNode, Node, TableNode, UtilityNode
 
 __all__ = ["read_evidence", "read_model", "write_model"]
 
@@ -118,14 +118,25 @@ def _with_kinds_of(
 ) -> NetworkDescription:
     nodes = list(network.nodes)
     foreign = [position for position, node in enumerate(nodes) if not format.holds(node)]
+    for tableless in (*[nodes[position] for position in network.decisions], *network.utilities):
+        if not format.holds(tableless):
+            raise _cannot_hold(format, tableless, path)
     for position in foreign:
         node = nodes[position]
         if full_table is None:
-            holders = [f.endings[0] for f in FORMATS if f.holds(node) and f.name != "DOT"]
-            raise FileFormatError(
-                f"Cannot save {path}: {format.name} cannot hold the {NODE_KINDS[type(node)]} node "
-                f"{node.variable.name}. Save as {' or '.join(holders)}, or have it written as a "
-                "full table with expand=True (--expand on the command line)."
-            )
+            raise _cannot_hold(format, node, path)
         nodes[position] = TableNode(node.variable, node.parents, full_table(network, position))
-    return NetworkDescription(nodes, network.notes) if foreign else network
+    return network.with_nodes(nodes) if foreign else network
+
+
+def _cannot_hold(format: Format, node: Node | UtilityNode, path: FilePath) -> FileFormatError:
+    name = node.name if isinstance(node, UtilityNode) else node.variable.name
+    advice = " or ".join(f.endings[0] for f in FORMATS if f.holds(node) and f.name != "DOT")
+    if not isinstance(node, DecisionNode | UtilityNode):
+        advice += (
+            ", or have it written as a full table with expand=True (--expand on the command line)"
+        )
+    return FileFormatError(
+        f"Cannot save {path}: {format.name} cannot hold the {NODE_KINDS[type(node)]} node {name}. "
+        f"Save as {advice}."
+    )

@@ -10,7 +10,15 @@ from types import ModuleType
 
 from likely.formats.files import FilePath, ending_of
 from likely.structure.descriptions import JointDescription, MarkovDescription, NetworkDescription
-from likely.structure.nodes import FormulaNode, LookupNode, Node, NoisyMaxNode, TableNode
+from likely.structure.nodes import (
+    DecisionNode,
+    FormulaNode,
+    LookupNode,
+    Node,
+    NoisyMaxNode,
+    TableNode,
+    UtilityNode,
+)
 
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 MODEL_KINDS = {
@@ -23,6 +31,8 @@ NODE_KINDS = {
     LookupNode: "deterministic",
     FormulaNode: "formula",
     NoisyMaxNode: "noisy-MAX",
+    DecisionNode: "decision",
+    UtilityNode: "utility",
 }
 
 
@@ -44,24 +54,33 @@ class Format:
     def module(self) -> ModuleType:
         return import_module(f"likely.formats.{self.module_name}")
 
-    def holds(self, node: Node) -> bool:
+    def holds(self, node: Node | UtilityNode) -> bool:
         """Whether it writes this node. A module's own `holds` may narrow the kinds in `nodes`."""
         narrowed = getattr(self.module, "holds", None)
         return isinstance(node, self.nodes) and (narrowed is None or narrowed(node))
 
 
 _GRAPHS = (NetworkDescription, MarkovDescription)
+_DIAGRAMS = (TableNode, DecisionNode, UtilityNode)
 FORMATS = (
     Format("BIF", "bif", (".bif",), r"network\b[^{\n]*\s*\{|variable\s[^{\n]*\s*\{"),
-    Format("XMLBIF", "xmlbif", (".xmlbif", ".bifxml", ".xml"), r"<(?:!DOCTYPE\s+)?BIF\b"),
+    Format(
+        "XMLBIF",
+        "xmlbif",
+        (".xmlbif", ".bifxml", ".xml"),
+        r"<(?:!DOCTYPE\s+)?BIF\b",
+        nodes=_DIAGRAMS,
+    ),
     Format(
         "GeNIe XDSL",
         "xdsl",
         (".xdsl",),
         r"<(?:!DOCTYPE\s+)?smile\b",
-        nodes=(TableNode, LookupNode, NoisyMaxNode),
+        nodes=(*_DIAGRAMS, LookupNode, NoisyMaxNode),
     ),
-    Format("Hugin NET", "net", (".net", ".oobn"), r"net\s*[{%]|class\s+\w+\s*[{%]"),
+    Format(
+        "Hugin NET", "net", (".net", ".oobn"), r"net\s*[{%]|class\s+\w+\s*[{%]", nodes=_DIAGRAMS
+    ),
     Format("Netica DNE", "dne", (".dne", ".dnet"), r"bnet\s+\w+\s*\{", models=()),
     Format("DSC", "dsc", (".dsc",), r'belief\s+network\s*"'),
     Format("UAI", "uai", (".uai",), r"(?:BAYES|MARKOV|[VH]-CREDAL)\s+[\d#]", _GRAPHS),

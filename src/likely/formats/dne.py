@@ -77,11 +77,12 @@ def _declare(source: BracedSource, draft: Draft, at: int, name: str, inside: Spa
         return None
     if kind == "disconnected":
         raise source.unsupported(at, f"{name} is a disconnected stub for a missing parent")
-    if kind != "nature":
+    if kind not in ("nature", "decision", "utility"):
         raise source.unsupported(at, f"{name} is a {kind} node")
     if "delays" in fields and any(d != "0" for d in source.items(fields["delays"][1])):
         raise source.unsupported(fields["delays"][0], f"{name} has a time delay (a dynamic link)")
-    draft.declare(at, name, _states(source, draft, at, name, fields))
+    states = [] if kind == "utility" else _states(source, draft, at, name, fields)
+    draft.declare(at, name, states, kind)
     title, description = source.text_of(fields, "title"), source.text_of(fields, "comment")
     draft.annotate(name, title, description, _position(source, entries))
     return fields
@@ -118,7 +119,17 @@ def _states(source: BracedSource, draft: Draft, at: int, name: str, fields: Fiel
 
 
 def _read_relation(source: BracedSource, draft: Draft, family: Family, fields: Fields) -> None:
-    if "probs" in fields:
+    kind = draft.kinds.get(family.child.name)
+    if kind == "decision":
+        draft.add_decision(family)
+    elif kind == "utility" and "functable" in fields:
+        at, text, _ = fields["functable"]
+        words = ["0" if word == _IMPOSSIBLE else word for word in source.items(text)]
+        draft.add_utility(at, family, source.numbers(at, words))
+    elif kind == "utility" and "probs" in fields:
+        what = f"{family.child.name} is a utility given by probabilities"
+        raise source.unsupported(fields["probs"][0], what)
+    elif "probs" in fields:
         at, text, _ = fields["probs"]
         numbers = _probabilities(source, at, family, text)
         draft.add_table(at, family, numbers)
@@ -129,7 +140,7 @@ def _read_relation(source: BracedSource, draft: Draft, family: Family, fields: F
     elif "equation" in fields:
         what = f"{family.child.name} is given by an equation, without its table"
         raise source.unsupported(fields["equation"][0], what)
-    else:
+    elif kind is None:
         draft.add_uniform(family, "Netica")
 
 

@@ -9,14 +9,16 @@ import numpy as np
 
 from likely.arrays import Floats
 from likely.errors import ModelError, TooLarge, listing, suggestion, warn
-from likely.formats.source import InvalidModelFile, Source
+from likely.formats.source import Source
 from likely.structure.descriptions import Annotation, NetworkDescription, Notes
 from likely.structure.nodes import (
     MAX_AXES,
     MAX_TABLE_ENTRIES,
+    DecisionNode,
     LookupNode,
     Node,
     TableNode,
+    UtilityNode,
     check_table_size,
 )
 from likely.structure.variables import Variable, checked_variable
@@ -46,7 +48,10 @@ class Family:
 
 
 class Draft:
-    """Declare every variable, add a node for each, and finish."""
+    """Declare every variable, add a node for each, and finish.
+
+    Until then a utility counts as a variable with one state, which is how most formats list it.
+    """
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -55,11 +60,17 @@ class Draft:
         self.variables: dict[str, Variable] = {}
         self.annotations: dict[str, Annotation] = {}
         self.nodes: dict[str, Node] = {}
+        self.utilities: dict[str, UtilityNode] = {}
+        self.kinds: dict[str, str] = {}  # Of the decisions and utilities.
         self._places: dict[str, int] = {}
         self._entries = 0
         self._numbered_states = 0
 
-    def declare(self, at: int, name: str, states: Iterable[str]) -> None:
+    def declare(self, at: int, name: str, states: Iterable[str], kind: str = "") -> None:
+        """`kind` is "decision" or "utility", or else the node is one of chance."""
+        if kind in ("decision", "utility"):
+            self.kinds[name] = kind
+            states = ("",) if kind == "utility" else states
         if name in self.variables:
             first = self.source.line(self._places[name])
             raise self.source.invalid(at, f"{name} is already defined on line {first}.")
@@ -95,7 +106,7 @@ class Draft:
             hint = suggestion(missing.args[0], self.variables)
             raise self.source.invalid(at, f"There is no variable {missing}.{hint}") from None
         child = names[0]
-        if child in self.nodes:
+        if child in self.nodes or child in self.utilities:
             first = self.source.line(self._places[child])
             raise self.source.invalid(at, f"{child} already has a table, on line {first}.")
         self._places[child] = at
@@ -117,6 +128,16 @@ class Draft:
 
     def add(self, node: Node) -> None:
         self.nodes[node.variable.name] = node
+
+    def add_decision(self, family: Family) -> None:
+        """Add a decision. A policy that was saved with it is a result, and is passed over."""
+        self.add(DecisionNode(family.child, family.parent_names))
+
+    def add_utility(self, at: int, family: Family, numbers: Floats) -> None:
+        name = family.child.name
+        self.check_count(at, f"The table of {name}", len(numbers), self.reserve(family))
+        table = numbers.reshape(family.shape[:-1])
+        self.utilities[name] = UtilityNode(name, family.parent_names, table)
 
     def add_table(self, at: int, family: Family, numbers: Floats) -> None:
         """Add a table whose numbers run over the parents in order, and fastest over the child."""
@@ -160,19 +181,17 @@ class Draft:
     def finish(self) -> NetworkDescription:
         if not self.variables:
             raise self.source.error(0, "The file defines no variables.")
+        for name, kind in self.kinds.items():
+            if kind == "decision":  # One that knows nothing may be declared and no more.
+                self.nodes.setdefault(name, DecisionNode(self.variables[name], ()))
+        valued = dict.fromkeys(name for name, kind in self.kinds.items() if kind == "utility")
         try:
-            return NetworkDescription([self.nodes[name] for name in self.variables], self.notes())
+            nodes = [self.nodes[name] for name in self.variables if name not in valued]
+            return NetworkDescription(nodes, self.notes(), [self.utilities[u] for u in valued])
         except KeyError as missing:
             name = missing.args[0]
-            raise self.source.invalid(
-                self._places[name],
-                f"{name} has no table of probabilities. Add one, or check that the file is whole.",
-            ) from None
+            what = "utilities" if name in valued else "probabilities"
+            message = f"{name} has no table of {what}. Add one, or check that the file is whole."
+            raise self.source.invalid(self._places[name], ModelError(message, name)) from None
         except ModelError as error:
-            raise self._placed(str(error)) from None
-
-    def _placed(self, message: str) -> InvalidModelFile:
-        """A description's error, at the table of the variable that its message is about."""
-        subjects = (message, message.partition(" of ")[2], message.partition("cycle: ")[2])
-        named = [n for n in self._places if any(s.startswith(f"{n} ") for s in subjects)]
-        return self.source.invalid(self._places[max(named, key=len)] if named else 0, message)
+            raise self.source.invalid(self._places.get(error.variable or "", 0), error) from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,11 +26,13 @@ from likely.structure.descriptions import (
     Potential,
 )
 from likely.structure.nodes import (
+    DecisionNode,
     FormulaNode,
     LookupNode,
     Node,
     NoisyMaxNode,
     TableNode,
+    UtilityNode,
     check_table_size,
 )
 from likely.structure.variables import Variable, Variables, checked_variable
@@ -53,7 +56,7 @@ def read(path: FilePath, text: str) -> Description:
         variables, notes = _read_variables(document, records)
         description = _read_model(kind, document, records, Variables(variables), notes)
     except ModelError as error:
-        raise InvalidModelFile(f"{path}: {error}") from None
+        raise InvalidModelFile(f"{path}: {error}", error.variable) from None
     for record in (document, *records):
         record.finish()
     return description
@@ -77,17 +80,21 @@ def _check_header(document: Record) -> None:
 
 
 def _read_variables(document: Record, records: Sequence[Record]) -> tuple[list[Variable], Notes]:
-    variables, annotations = [], {}
+    variables = []
+    annotations: dict[str, Annotation] = {}
     for record in records:
         name = record.take("name", str)
         record.place = f"{document.place}, variable {name!r}"
         variables.append(checked_variable(name, record.take("states", list)))
-        title, description = record.take("title", str, ""), record.take("description", str, "")
-        annotation = Annotation(title, description, _read_position(record))
-        if annotation != Annotation():
-            annotations[name] = annotation
+        annotations |= _read_annotation(name, record)
     title, description = document.take("title", str, ""), document.take("description", str, "")
     return variables, Notes(title, description, annotations)
+
+
+def _read_annotation(name: str, record: Record) -> dict[str, Annotation]:
+    title, description = record.take("title", str, ""), record.take("description", str, "")
+    annotation = Annotation(title, description, _read_position(record))
+    return {name: annotation} if annotation != Annotation() else {}
 
 
 def _read_position(record: Record) -> tuple[float, float] | None:
@@ -104,7 +111,8 @@ def _read_model(
 ) -> Description:
     if kind == "network":
         pairs = zip(records, variables, strict=True)
-        return NetworkDescription([_read_node(*pair, variables) for pair in pairs], notes)
+        nodes = [_read_node(*pair, variables) for pair in pairs]
+        return NetworkDescription(nodes, *_read_utilities(document, variables, notes))
     if kind == "joint":
         table = document.table(
             "table", document.take("table", list), _sizes(variables, variables.names)
@@ -119,6 +127,21 @@ def _read_model(
     return MarkovDescription(variables, potentials, notes)
 
 
+def _read_utilities(
+    document: Record, variables: Variables, notes: Notes
+) -> tuple[Notes, list[UtilityNode]]:
+    utilities, annotations = [], dict(notes.variables)
+    for record in document.records("utilities", optional=True):
+        name = record.take("name", str)
+        record.place = f"{document.place}, utility {name!r}"
+        parents = record.texts("parents")
+        table = record.table("table", record.take("table", list), _sizes(variables, parents))
+        utilities.append(UtilityNode(name, parents, table, record.number("weight", 1)))
+        annotations |= _read_annotation(name, record)
+        record.finish()
+    return replace(notes, variables=annotations), utilities
+
+
 def _sizes(variables: Variables, names: Sequence[str]) -> list[int]:
     return [len(variables.named(name, ModelError).states) for name in names]
 
@@ -129,6 +152,8 @@ def _read_node(record: Record, variable: Variable, variables: Variables) -> Node
     if kind == "table":
         table = record.table("table", record.take("table", list), [*sizes, width])
         return TableNode(variable, parents, table)
+    if kind == "decision":
+        return DecisionNode(variable, parents)
     if kind == "formula":
         return FormulaNode(variable, parents, record.take("formula", str))
     if kind == "lookup":
@@ -145,7 +170,9 @@ def _read_node(record: Record, variable: Variable, variables: Variables) -> Node
         links = tuple([record.table("links", rows, [size, width]) for rows, size in pairs])
         leak = record.table("leak", [record.take("leak", list)], [width])
         return NoisyMaxNode(variable, parents, links, leak)
-    raise record.error(f"The kind {kind!r} is none of table, lookup, formula and noisy_max.")
+    raise record.error(
+        f"The kind {kind!r} is none of table, lookup, formula, noisy_max and decision."
+    )
 
 
 def read_names(place: str, text: str) -> tuple[list[Variable], Notes]:
@@ -171,6 +198,8 @@ def write(model: Description) -> Iterator[str]:
     if isinstance(model, NetworkDescription):
         for fields, node in zip(variables, model.nodes, strict=True):
             fields.update(_node_fields(node))
+        if model.utilities:
+            document["utilities"] = [_utility_fields(model, each) for each in model.utilities]
     elif isinstance(model, JointDescription):
         document["table"] = model.table
     else:
@@ -183,20 +212,28 @@ def _note_fields(notes: Notes | Annotation) -> dict[str, Any]:
     return {key: text for key, text in fields.items() if text}
 
 
-def _variable_fields(model: Description, variable: Variable) -> dict[str, Any]:
-    annotation = annotation_of(model, variable.name)
+def _annotation_fields(model: Description, name: str) -> dict[str, Any]:
+    annotation = annotation_of(model, name)
     position = {"position": tuple(map(float, annotation.position))} if annotation.position else {}
-    return {
-        "name": variable.name,
-        "states": variable.states,
-        **_note_fields(annotation),
-        **position,
-    }
+    return _note_fields(annotation) | position
+
+
+def _variable_fields(model: Description, variable: Variable) -> dict[str, Any]:
+    name = variable.name
+    return {"name": name, "states": variable.states, **_annotation_fields(model, name)}
+
+
+def _utility_fields(model: Description, utility: UtilityNode) -> dict[str, Any]:
+    fields = {"name": utility.name, **_annotation_fields(model, utility.name)}
+    weight = {"weight": utility.weight} if utility.weight != 1 else {}
+    return fields | {"parents": utility.parents, **weight, "table": utility.table}
 
 
 def _node_fields(node: Node) -> dict[str, Any]:
     if isinstance(node, TableNode):
         return {"kind": "table", "parents": node.parents, "table": node.table}
+    if isinstance(node, DecisionNode):
+        return {"kind": "decision", "parents": node.parents}
     if isinstance(node, FormulaNode):
         return {"kind": "formula", "parents": node.parents, "formula": node.formula}
     if isinstance(node, LookupNode):

@@ -16,15 +16,15 @@ from likely.formats.writing import (
     IDENTIFIER,
     TRIMMED,
     check_names,
+    listed_nodes,
     row_texts,
-    table_nodes,
 )
 from likely.structure.descriptions import Annotation, NetworkDescription, Notes
 
 _SYNTAX = Syntax("%", escapes=True)
-_NODE = re.compile(r"(?:discrete\s+)?node\s+(\S+)\s*")
+_NODE = re.compile(r"(?:discrete\s+)?(node|decision|utility)\s+(?:node\s+)?(\S+)\s*")
 _OTHER_NODE = re.compile(
-    r"(?:discrete\s+)?(continuous|decision|utility|function|temporal|instance)\s+(?:node\s+)?(\w+)"
+    r"(?:discrete\s+)?(continuous|function|temporal|instance)\s+(?:node\s+)?(\w+)"
 )
 _POTENTIAL = re.compile(r"potential\s*\(([^|]*)(?:\|(.*))?\)\s*", re.DOTALL)
 _UNBBAYES_DESCRIPTION = re.compile(r'^[ \t]*%descricao ("[^"\\\n]*")[ \t]*$', re.MULTILINE)
@@ -50,7 +50,7 @@ def read(path: FilePath, text: str) -> NetworkDescription:
         elif match := _POTENTIAL.fullmatch(head):
             potentials.append((at, match, inside))
         elif match := _NODE.fullmatch(head):
-            _read_node(source, draft, at, match[1], inside)
+            _read_node(source, draft, at, match[1], match[2], inside)
         elif head.strip() == "net":
             settings.extend(source.entries(inside))
         else:
@@ -75,18 +75,22 @@ def _contents(source: BracedSource) -> Iterable[Entry]:
     return entries
 
 
-def _read_node(source: BracedSource, draft: Draft, at: int, name: str, inside: Span) -> None:
+def _read_node(
+    source: BracedSource, draft: Draft, at: int, kind: str, name: str, inside: Span
+) -> None:
     fields = source.fields(source.entries(inside), once=("states",))
-    if "states" not in fields:
-        raise source.error(at, f"{name} has no field states.")
-    states = [state.strip() for state in source.items(fields["states"][1])]
-    if not any(states):
-        states = _unlabelled_states(source, fields, len(states))
-    draft.declare(at, name, states)
-    if len(fields) > 1:
+    draft.declare(at, name, () if kind == "utility" else _states(source, at, name, fields), kind)
+    if len(fields) > 1 or kind == "utility":
         position = position_in(fields["position"][1]) if "position" in fields else None
         title, description = source.text_of(fields, "label"), source.text_of(fields, "hr_desc")
         draft.annotate(name, title, description, position)
+
+
+def _states(source: BracedSource, at: int, name: str, fields: dict[str, Entry]) -> list[str]:
+    if "states" not in fields:
+        raise source.error(at, f"{name} has no field states.")
+    states = [state.strip() for state in source.items(fields["states"][1])]
+    return states if any(states) else _unlabelled_states(source, fields, len(states))
 
 
 def _unlabelled_states(source: BracedSource, fields: dict[str, Entry], count: int) -> list[str]:
@@ -109,15 +113,19 @@ def _read_potential(
         raise source.expected(at, "one variable before the |", head[0])
     family = draft.family(at, children + source.words(head[2] or ""))
     fields = source.fields(source.entries(inside), once=("data",))
-    if "data" in fields:
+    kind = draft.kinds.get(children[0])
+    if kind == "decision":
+        draft.add_decision(family)
+    elif "data" in fields:
         place, data, _ = fields["data"]
-        draft.add_table(place, family, source.numbers(place, source.items(data)))
+        add = draft.add_utility if kind else draft.add_table
+        add(place, family, source.numbers(place, source.items(data)))
     elif "model_data" in fields:
         what = f"{children[0]} is given by an expression, without its table"
         raise source.unsupported(fields["model_data"][0], what)
     elif fields:
         raise source.error(at, f"The potential of {children[0]} has no field data.")
-    else:
+    elif kind is None:
         draft.add_uniform(family, "Hugin")
 
 
@@ -137,15 +145,19 @@ def write(network: NetworkDescription) -> Iterator[str]:
     yield from _note_fields(Annotation(network.notes.title, network.notes.description))
     yield "}"
     annotations = _upside_down(network.notes)
-    for variable in network.variables:
-        yield f"\nnode {variable.name}\n{{"
-        yield f"    states = ({' '.join(quoted(str(state)) for state in variable.states)});"
-        yield from _note_fields(annotations.get(variable.name, Annotation()))
+    nodes = listed_nodes(network)
+    for node in nodes:
+        yield f"\n{'node' if node.kind == 'nature' else node.kind} {node.name}\n{{"
+        if node.states:
+            yield f"    states = ({' '.join(quoted(str(state)) for state in node.states)});"
+        yield from _note_fields(annotations.get(node.name, Annotation()))
         yield "}"
-    for node in table_nodes(network):
+    for node in nodes:
         given = f" | {' '.join(node.parents)}" if node.parents else ""
-        yield f"\npotential ({node.variable.name}{given})\n{{"
-        yield "    data = " + "\n        ".join(_nested(node.table)) + ";\n}"
+        yield f"\npotential ({node.name}{given})\n{{"
+        if node.table is not None:
+            yield "    data = " + "\n        ".join(_nested(node.table)) + ";"
+        yield "}"
 
 
 def _note_fields(annotation: Annotation) -> Iterator[str]:

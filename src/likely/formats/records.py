@@ -46,14 +46,21 @@ class Record:
             raise self.error(f'Expected {_TYPE_NAMES[kind]} as "{key}", found {found}.')
         return value
 
+    def number(self, key: str, default: float) -> float:
+        self._asked.append(key)
+        value = self.fields.get(key, default)
+        if type(value) not in (int, float) or not abs(value) < 1e300:
+            raise self.error(f'Expected a number as "{key}", found {_shown(value)}.')
+        return float(value)
+
     def texts(self, key: str) -> tuple[str, ...]:
         texts = self.take(key, list, [])
         if any(type(text) is not str for text in texts):
             raise self.error(f'Expected a list of names as "{key}", found {_shown(texts)}.')
         return tuple(texts)
 
-    def records(self, key: str) -> list[Record]:
-        items = enumerate(self.take(key, list), 1)
+    def records(self, key: str, *, optional: bool = False) -> list[Record]:
+        items = enumerate(self.take(key, list, [] if optional else None), 1)
         return [Record(f'{self.place}, item {number} of "{key}"', item) for number, item in items]
 
     def table(self, key: str, rows: object, shape: Sequence[int]) -> Floats:

@@ -35,7 +35,7 @@ class Source:
         return FileFormatError(f"{self.place(at)}: {message}")
 
     def invalid(self, at: int, message: object) -> InvalidModelFile:
-        return InvalidModelFile(f"{self.place(at)}: {message}")
+        return InvalidModelFile(f"{self.place(at)}: {message}", getattr(message, "variable", None))
 
     def expected(self, at: int, wanted: str, found: str) -> FileFormatError:
         return self.error(at, f"Expected {wanted}, found {self.excerpt(found)}.")

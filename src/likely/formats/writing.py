@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from likely.arrays import Floats
 from likely.errors import FileFormatError
 from likely.structure.descriptions import Annotation, Description, NetworkDescription
-from likely.structure.nodes import TableNode
+from likely.structure.nodes import DecisionNode, TableNode
+from likely.structure.variables import State
 
 _ROWS_AT_ONCE = 4096
 
@@ -45,6 +47,8 @@ def check_names(description: Description, variables: NameRule, states: NameRule)
         variables.check("the variable name", variable.name)
         for state in variable.states:
             states.check(f"{variable.name}'s state", str(state))
+    for utility in description.utilities if isinstance(description, NetworkDescription) else ():
+        variables.check("the utility name", utility.name)
 
 
 def annotation_of(description: Description, name: str) -> Annotation:
@@ -56,6 +60,28 @@ def table_nodes(network: NetworkDescription) -> list[TableNode]:
     nodes = [node for node in network.nodes if isinstance(node, TableNode)]
     assert len(nodes) == len(network.nodes)
     return nodes
+
+
+class Listed(NamedTuple):
+    """A node as the formats list it that give decisions and utilities the form of a variable."""
+
+    kind: str  # "nature", "decision" or "utility".
+    name: str
+    states: tuple[State, ...]
+    parents: tuple[str, ...]
+    table: Floats | None
+
+
+def listed_nodes(network: NetworkDescription) -> list[Listed]:
+    """The tables, decisions and utilities. Weights are multiplied into the utilities' tables."""
+    listed = []
+    for node in network.nodes:
+        assert isinstance(node, TableNode | DecisionNode)
+        kind, table = ("nature", node.table) if isinstance(node, TableNode) else ("decision", None)
+        listed.append(Listed(kind, node.variable.name, node.variable.states, node.parents, table))
+    return listed + [
+        Listed("utility", u.name, (), u.parents, u.weighted) for u in network.utilities
+    ]
 
 
 def row_texts(table: Floats, separator: str = " ") -> Iterator[str]:

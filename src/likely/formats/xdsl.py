@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -11,16 +11,20 @@ from likely.arrays import Floats
 from likely.formats.drafts import Draft, Family
 from likely.formats.files import FilePath
 from likely.formats.markup import Element, XmlSource, escaped
+from likely.formats.mau import COMBINERS, apply_weights
 from likely.formats.source import coordinates
 from likely.formats.writing import NameRule, annotation_of, check_names, row_texts
 from likely.structure.descriptions import NetworkDescription
-from likely.structure.nodes import LookupNode, Node, NoisyMaxNode, TableNode
+from likely.structure.nodes import (
+    DecisionNode,
+    LookupNode,
+    Node,
+    NoisyMaxNode,
+    TableNode,
+    UtilityNode,
+)
 
 _OTHER_KINDS = {
-    "decision": "a decision node",
-    "utility": "a utility node",
-    "mau": "a multi-attribute utility node",
-    "maux": "a multi-attribute utility node",
     "equation": "an equation node",
     "noisyadder": "a noisy-adder node",
 }
@@ -35,13 +39,15 @@ def read(path: FilePath, text: str) -> NetworkDescription:
     for dynamic in source.root.all("dynamic"):
         raise source.unsupported(dynamic.line, "The network has dynamic time slices")
     draft = Draft(source)
-    elements = source.one(source.root, "nodes").children
+    nodes = source.one(source.root, "nodes")
+    elements = [element for element in nodes.children if element.tag not in COMBINERS]
     for element in elements:
         _declare(source, draft, element)
     for element in elements:
         parents = [name for listed in element.all("parents") for name in listed.text.split()]
         family = draft.family(element.line, [element.attributes["id"], *parents])
         _READERS[element.tag](source, draft, family, element)
+    apply_weights(source, draft, nodes.all(*COMBINERS))
     for extensions in source.root.all("extensions"):
         for genie in extensions.all("genie"):
             _read_notes(draft, genie)
@@ -58,7 +64,7 @@ def _declare(source: XmlSource, draft: Draft, element: Element) -> None:
     states = [state.attributes.get("id", "") for state in element.all("state")]
     if not all(states):
         raise source.unsupported(element.line, f"{name} has a state without an id")
-    draft.declare(element.line, name, states)
+    draft.declare(element.line, name, states, element.tag)
 
 
 def _read_table(source: XmlSource, draft: Draft, family: Family, element: Element) -> None:
@@ -93,7 +99,22 @@ def _read_noisy_max(source: XmlSource, draft: Draft, family: Family, element: El
     draft.add(NoisyMaxNode(family.child, family.parent_names, tuple(links), rows[-1]))
 
 
-_READERS = {"cpt": _read_table, "deterministic": _read_lookup, "noisymax": _read_noisy_max}
+def _read_decision(source: XmlSource, draft: Draft, family: Family, element: Element) -> None:
+    draft.add_decision(family)
+
+
+def _read_utility(source: XmlSource, draft: Draft, family: Family, element: Element) -> None:
+    table = source.one(element, "utilities")
+    draft.add_utility(table.line, family, source.numbers_in(table))
+
+
+_READERS = {
+    "cpt": _read_table,
+    "deterministic": _read_lookup,
+    "noisymax": _read_noisy_max,
+    "decision": _read_decision,
+    "utility": _read_utility,
+}
 
 
 def _read_notes(draft: Draft, genie: Element) -> None:
@@ -113,15 +134,40 @@ def write(network: NetworkDescription) -> Iterator[str]:
     for position in _parents_first(network):
         node = network.nodes[position]
         tag, contents = _definition(node)
-        yield f'\t\t<{tag} id="{node.variable.name}">'
-        yield from (f'\t\t\t<state id="{state}" />' for state in node.variable.states)
-        for part, text in {"parents": " ".join(node.parents), **contents}.items():
-            if text:
-                yield f"\t\t\t<{part}>{text}</{part}>"
-        yield f"\t\t</{tag}>"
+        yield from _element(tag, node.variable.name, node.parents, contents, node.variable.states)
+    for utility in network.utilities:
+        values = " ".join(row_texts(utility.table))
+        yield from _element("utility", utility.name, utility.parents, {"utilities": values})
+    names = [
+        *(network.variables.names[at] for at in network.order),
+        *(u.name for u in network.utilities),
+    ]
+    weights = [utility.weight for utility in network.utilities]
+    if weights not in ([], [1]):
+        total = "Total"
+        while total.casefold() in map(str.casefold, names):
+            total += "_"
+        summed = [utility.name for utility in network.utilities]
+        yield from _element("mau", total, summed, {"weights": " ".join(map(repr, weights))})
+        names.append(total)
     yield "\t</nodes>"
-    yield from _extensions(network)
+    yield from _extensions(network, names)
     yield "</smile>"
+
+
+def _element(
+    tag: str,
+    name: str,
+    parents: Sequence[str],
+    contents: dict[str, str],
+    states: Sequence[object] = (),
+) -> Iterator[str]:
+    yield f'\t\t<{tag} id="{name}">'
+    yield from (f'\t\t\t<state id="{state}" />' for state in states)
+    for part, text in {"parents": " ".join(parents), **contents}.items():
+        if text:
+            yield f"\t\t\t<{part}>{text}</{part}>"
+    yield f"\t\t</{tag}>"
 
 
 def _parents_first(network: NetworkDescription) -> range | tuple[int, ...]:
@@ -133,6 +179,8 @@ def _parents_first(network: NetworkDescription) -> range | tuple[int, ...]:
 def _definition(node: Node) -> tuple[str, dict[str, str]]:
     if isinstance(node, TableNode):
         return "cpt", {"probabilities": " ".join(row_texts(node.table))}
+    if isinstance(node, DecisionNode):
+        return "decision", {}
     if isinstance(node, LookupNode):
         outcomes = [str(node.variable.states[outcome]) for outcome in node.outcomes.flat]
         return "deterministic", {"resultingstates": " ".join(outcomes)}
@@ -155,17 +203,16 @@ def _neutral_last(node: NoisyMaxNode, parent: int) -> list[int]:
     return [*(state for state in range(len(node.links[parent])) if state != neutral), neutral]
 
 
-def holds(node: Node) -> bool:
+def holds(node: Node | UtilityNode) -> bool:
     return not isinstance(node, NoisyMaxNode) or all(map(_neutral_states, node.links))
 
 
-def _extensions(network: NetworkDescription) -> Iterator[str]:
+def _extensions(network: NetworkDescription, names: Sequence[str]) -> Iterator[str]:
     title = escaped(network.notes.title or "unknown").replace("\n", "&#10;").replace("\t", "&#9;")
     yield f'\t<extensions>\n\t\t<genie version="1.0" app="likely" name="{title}">'
     if network.notes.description:
         yield f"\t\t\t<comment>{escaped(network.notes.description)}</comment>"
-    for place, position in enumerate(network.order):
-        name = network.variables.names[position]
+    for place, name in enumerate(names):
         annotation = annotation_of(network, name)
         row, column = divmod(place, _GRID_COLUMNS)
         x, y = annotation.position or (80 + 120 * column, 60 + 80 * row)

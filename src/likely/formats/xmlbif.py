@@ -10,7 +10,7 @@ from likely.formats.files import FilePath
 from likely.formats.markup import Element, XmlSource, escaped
 from likely.formats.properties import Properties, note_properties
 from likely.formats.rows import Key, add_row, child_slowest, keyed_node
-from likely.formats.writing import TRIMMED, annotation_of, check_names, row_texts, table_nodes
+from likely.formats.writing import TRIMMED, annotation_of, check_names, listed_nodes, row_texts
 from likely.structure.descriptions import Annotation, NetworkDescription
 
 
@@ -24,14 +24,22 @@ def read(path: FilePath, text: str) -> NetworkDescription:
     for variable in network.all("variable"):
         _read_variable(source, draft, variable)
     for definition in network.all("definition", "probability"):
-        names = [source.one(definition, "FOR"), *definition.all("given")]
-        family = draft.family(definition.line, [name.text for name in names])
-        if definition.all("entry", "default"):
+        names = [name.text for name in (source.one(definition, "FOR"), *definition.all("given"))]
+        kind, earlier = draft.kinds.get(names[0]), draft.nodes.get(names[0])
+        if kind == "decision" and earlier and list(earlier.parents) == names[1:]:
+            continue  # Saying the same twice is harmless.
+        family = draft.family(definition.line, names)
+        if kind == "decision":
+            draft.add_decision(family)
+            continue
+        if kind is None and definition.all("entry", "default"):
             _read_entries(source, draft, family, definition)
             continue
         table = source.one(definition, "TABLE")
         numbers = source.numbers_in(table)
-        if definition.tag == "probability" and len(numbers) == family.rows * family.shape[-1]:
+        if kind == "utility":
+            draft.add_utility(table.line, family, numbers)
+        elif definition.tag == "probability" and len(numbers) == family.rows * family.shape[-1]:
             draft.reserve(family)
             draft.add(family.node(child_slowest(numbers, family)))  # The order of version 0.2.
         else:
@@ -49,9 +57,10 @@ def _properties(element: Element) -> Properties:
 def _read_variable(source: XmlSource, draft: Draft, variable: Element) -> None:
     name = source.one(variable, "NAME").text
     kind = (variable.attributes.get("type") or variable.text_of("type") or "nature").lower()
-    if kind not in ("nature", "chance", "discrete"):
+    if kind not in ("nature", "chance", "discrete", "decision", "utility"):
         raise source.unsupported(variable.line, f"{name} is a {kind} node")
-    draft.declare(variable.line, name, [state.text for state in variable.all("outcome", "value")])
+    states = [state.text for state in variable.all("outcome", "value")]
+    draft.declare(variable.line, name, states, kind)
     properties = _properties(variable)
     description = "" if properties.description == name else properties.description
     draft.annotate(name, properties.title, description, properties.position)
@@ -81,17 +90,21 @@ def write(network: NetworkDescription) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<BIF VERSION="0.3">\n<NETWORK>'
     yield f"  <NAME>{escaped(network.notes.title or 'unknown')}</NAME>"
     yield from _property_lines(Annotation(description=network.notes.description), "  ")
-    for variable in network.variables:
-        yield f'  <VARIABLE TYPE="nature">\n    <NAME>{escaped(variable.name)}</NAME>'
-        yield from (f"    <OUTCOME>{escaped(str(state))}</OUTCOME>" for state in variable.states)
-        yield from _property_lines(annotation_of(network, variable.name), "    ")
+    nodes = listed_nodes(network)
+    for node in nodes:
+        yield f'  <VARIABLE TYPE="{node.kind}">\n    <NAME>{escaped(node.name)}</NAME>'
+        for state in node.states or (0,):  # aGrUM wants one outcome for a utility.
+            yield f"    <OUTCOME>{escaped(str(state))}</OUTCOME>"
+        yield from _property_lines(annotation_of(network, node.name), "    ")
         yield "  </VARIABLE>"
-    for node in table_nodes(network):
-        yield f"  <DEFINITION>\n    <FOR>{escaped(node.variable.name)}</FOR>"
+    for node in nodes:
+        yield f"  <DEFINITION>\n    <FOR>{escaped(node.name)}</FOR>"
         yield from (f"    <GIVEN>{escaped(parent)}</GIVEN>" for parent in node.parents)
-        yield "    <TABLE>"
-        yield from (f"      {row}" for row in row_texts(node.table))
-        yield "    </TABLE>\n  </DEFINITION>"
+        if node.table is not None:
+            yield "    <TABLE>"
+            yield from (f"      {row}" for row in row_texts(node.table))
+            yield "    </TABLE>"
+        yield "  </DEFINITION>"
     yield "</NETWORK>\n</BIF>"
 
 
