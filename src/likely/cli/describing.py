@@ -28,16 +28,16 @@ def info(
     opened = open_model(model)
     is_network = isinstance(opened, lk.Network)
     facts: dict[str, Any] = {"kind": _KINDS[type(opened)], "title": opened.notes.title}
+    decisions, utilities = (opened.decisions, opened.utilities) if is_network else ((), ())
     if is_network:
-        facts["arcs"] = len(opened.arcs)
+        facts["arcs"] = len(opened.arcs) + sum(len(opened.utility(u).parents) for u in utilities)
+    if decisions or utilities:
+        facts["kind"], facts["decisions"] = "influence diagram", decisions
+        facts["utilities"] = {name: opened.utility(name).parents for name in utilities}
     if hasattr(opened, "free_parameters"):
         facts["free_parameters"] = opened.free_parameters
-    plan: dict[str, Any]
-    try:
-        with lk.limits(memory=memory):
-            plan = asdict(opened.cost(given))
-    except lk.TooLarge as error:
-        plan = {"refused": str(error)}
+    with lk.limits(memory=memory):
+        plan = _plan(opened, given) if given or not decisions else None
     variables = [
         {"name": name, "states": opened.states(name)}
         | ({"parents": opened.parents(name)} if is_network else {})
@@ -50,12 +50,23 @@ def info(
     summary = [
         (name.replace("_", " "), _shown(value)) for name, value in facts.items() if value != ""
     ]
-    print(columns([*summary, ("all marginals", _plan_text(plan))]), end="\n\n")
+    print(columns([*summary, *([("all marginals", _plan_text(plan))] if plan else [])]), end="\n\n")
     rows = [(each["name"], *map(listing, list(each.values())[1:])) for each in variables]
     print(columns([("variable", *list(variables[0])[1:]), *rows]))
 
 
+def _plan(model: lk.Model, given: Conditions) -> dict[str, Any]:
+    try:
+        return asdict(model.cost(given))
+    except lk.TooLarge as error:
+        return {"refused": str(error)}
+
+
 def _shown(value: object) -> str:
+    if isinstance(value, dict):
+        value = tuple(f"{name} ({listing(parents)})" for name, parents in value.items())
+    if isinstance(value, tuple):
+        return listing(value) or "none"
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from likely.errors import QueryError, listing
 from likely.inference.evidence import Evidence
 from likely.inference.factors import Factors
 from likely.language.syntax import spell_name, spell_state
-from likely.structure.graphs import d_connected, reachable
+from likely.structure.descriptions import NetworkDescription
+from likely.structure.graphs import Adjacency, d_connected, reachable
+from likely.structure.nodes import DecisionNode, Node
 from likely.structure.variables import Variables
+
+Decisions = Mapping[int, tuple[int, ...]]  # Each with its parents, earlier ones first.
 
 
 def log_odds_against(factors: Factors, fixed: Collection[int]) -> float:
@@ -56,7 +60,7 @@ def _with_influence(
 ) -> list[int]:
     """The decisions whose policy, as a further parent, is not d-separated from the targets."""
     parents: list[tuple[int, ...]] = list(factors.parents)
-    known = recalled(factors)
+    known = recalled(factors.parents, factors.decisions)
     policies = {}
     for decision in unmade:
         policies[decision] = len(parents)
@@ -73,19 +77,19 @@ def _with_influence(
     return [decision for decision in unmade if policies[decision] in connected]
 
 
-def recalled(factors: Factors) -> dict[int, int]:
+def recalled(graph: Adjacency, decisions: Decisions) -> dict[int, int]:
     """What each decision knows: its parents, the decisions that lead to it and all they knew.
 
     Each set is the bits of an integer, since in a long sequence they all hold nearly everything.
     """
     known: dict[int, int] = {}
     memories: dict[int, int] = {}  # What a decision learns from being below each variable.
-    for decision, observed in factors.decisions.items():
+    for decision, observed in decisions.items():
         waiting = list(observed)
         while waiting:
             variable = waiting.pop()
             if variable not in memories:
-                parents = factors.parents[variable]
+                parents = graph[variable]
                 if missing := [parent for parent in parents if parent not in memories]:
                     waiting += [variable, *missing]
                 else:
@@ -93,6 +97,28 @@ def recalled(factors: Factors) -> dict[int, int]:
         known[decision] = as_bits(observed) | _union([memories[each] for each in observed])
         memories[decision] = known[decision] | 1 << decision
     return known
+
+
+def still_open(
+    graph: Adjacency, decisions: Decisions, replaced: Collection[int]
+) -> dict[int, tuple[int, ...]]:
+    """The decisions after an intervention. What they recalled by a cut arc becomes a parent."""
+    if not decisions:
+        return {}
+    left = {decision: told for decision, told in decisions.items() if decision not in replaced}
+    cut = [() if node in replaced else parents for node, parents in enumerate(graph)]
+    before, after = recalled(graph, decisions), recalled(cut, left)
+    return {d: (*told, *members(before[d] & ~after[d])) for d, told in left.items()}
+
+
+def with_replaced(network: NetworkDescription, replaced: Mapping[int, Node]) -> NetworkDescription:
+    """The network with other nodes at some positions. Its decisions forget nothing."""
+    nodes = [replaced.get(position, node) for position, node in enumerate(network.nodes)]
+    decisions = {decision: network.parents[decision] for decision in network.decisions}
+    for decision, told in still_open(network.parents, decisions, replaced).items():
+        names = tuple([network.variables.names[parent] for parent in told])
+        nodes[decision] = DecisionNode(network.variables[decision], names)
+    return network.with_nodes(nodes)
 
 
 def _union(sets: list[int]) -> int:

@@ -10,7 +10,7 @@ from likely.errors import ModelError, listing, suggestion
 from likely.models.joint import Joint, coins, dice
 from likely.models.model import Model
 from likely.models.network import Network
-from likely.models.specs import cpt, formula
+from likely.models.specs import cpt, decision, formula, utility
 from likely.structure.variables import BOOLEAN
 
 
@@ -66,6 +66,39 @@ def _asia() -> Network:
     )
 
 
+def _umbrella() -> Network:
+    forecast = {"dry": [0.7, 0.2, 0.1], "rain": [0.15, 0.25, 0.6]}
+    comfort = {
+        ("dry", "take"): 20,
+        ("dry", "leave"): 100,
+        ("rain", "take"): 70,
+        ("rain", "leave"): 0,
+    }
+    return Network(
+        {
+            "Weather": {"dry": 0.7, "rain": 0.3},
+            "Forecast": cpt("Weather", forecast, states=["sunny", "cloudy", "rainy"]),
+            "Umbrella": decision(["take", "leave"], knows="Forecast"),
+            "Comfort": utility(["Weather", "Umbrella"], comfort),
+        }
+    )
+
+
+def _wildcatter() -> Network:
+    tested = [[0.1, 0.3, 0.6, 0], [0.3, 0.4, 0.3, 0], [0.5, 0.4, 0.1, 0]]
+    readings = ["closed", "open", "diffuse", "none"]
+    return Network(
+        {
+            "Oil": {"dry": 0.5, "wet": 0.3, "soaking": 0.2},
+            "Test": decision(["yes", "no"]),
+            "Result": cpt(["Test", "Oil"], [tested, [[0, 0, 0, 1]] * 3], states=readings),
+            "Drill": decision(["yes", "no"], knows="Result"),
+            "Cost": utility("Test", {"yes": -10, "no": 0}),
+            "Profit": utility(["Drill", "Oil"], [[-70, 50, 200], [0, 0, 0]]),
+        }
+    )
+
+
 # Each example's maker, what it is, and a question to try.
 _EXAMPLES: dict[str, tuple[Callable[[], Model], str, str]] = {
     "asia": (
@@ -79,7 +112,13 @@ _EXAMPLES: dict[str, tuple[Callable[[], Model], str, str]] = {
     "dice": (dice, "Two fair dice", "Die1 + Die2 >= 10 | Die1 = 5"),
     "flu": (_flu, "A joint table of flu and two symptoms", "Flu | Sneeze"),
     "librarian": (_librarian, "Librarian or farmer? A base rate", "Librarian | Fits"),
+    "umbrella": (
+        _umbrella,
+        "A decision to solve (Poole and Mackworth)",
+        "Weather | Forecast = rainy",
+    ),
     "weather": (_weather, "Two independent variables (Russell and Norvig)", "Weather | Cavity"),
+    "wildcatter": (_wildcatter, "Two decisions to solve (Raiffa)", "Oil | Test, Result = closed"),
 }
 
 

@@ -1,0 +1,1 @@
+"""The best policies of an influence diagram, and what information is worth."""

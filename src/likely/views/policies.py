@@ -1,0 +1,63 @@
+"""Policies as plain text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from likely.errors import listing
+from likely.structure.variables import State
+from likely.views.text import columns, printable
+
+MOST_ROWS = 40
+_DIGITS = 6
+
+
+class Row(NamedTuple):
+    situation: tuple[State, ...]
+    best: list[State]
+    utilities: list[float]
+
+
+def amount(utility: float, digits: int = _DIGITS) -> str:
+    """Six significant digits. An amount under 1e15 keeps all those before the point."""
+    text = f"{utility + 0.0:.{digits}g}"
+    return f"{utility:.0f}" if "e+" in text and abs(utility) < 1e15 else text
+
+
+def _amounts(row: Row) -> list[str]:
+    """With as many digits as it takes to tell the best options from the others."""
+    ranked = sorted(row.utilities, reverse=True)
+    rival = ranked[len(row.best) : len(row.best) + 1]
+    digits = _DIGITS
+    while rival and digits < 16 and amount(ranked[0], digits) == amount(rival[0], digits):
+        digits += 1
+    return [amount(utility, digits) for utility in row.utilities]
+
+
+def policy_text(
+    decision: str,
+    observes: Sequence[str],
+    options: Sequence[State],
+    counted: Sequence[str] | None,
+    rows: Iterable[Row],
+    count: int,
+) -> str:
+    """`counted` names the utilities in the figures, unless those are all that the model has."""
+    if counted is not None and not counted:
+        return printable(f"{decision} affects no utility, so any option will do.")
+    heading = f"{decision}, with each option's expected utility"
+    if counted:
+        heading += f" from {listing(counted, 4)}"
+    lines = [(*row.situation, " or ".join(map(str, row.best)), *_amounts(row)) for row in rows]
+    table = columns([(*observes, "best", *(f"if {option}" for option in options)), *lines])
+    rest = f"\n... and {count - len(lines):,} more rows" if count > len(lines) else ""
+    return f"{printable(heading)}:\n{table}{rest}"
+
+
+def solution_text(utility: float, policies: Sequence[str], hidden: int, *, exact: bool) -> str:
+    heading = f"Expected utility: {amount(utility)}"
+    if not exact:
+        heading += " (a local optimum: changing several policies at once might do better)"
+    rest = [f"... and {hidden:,} more decisions"] if hidden else []
+    return "\n\n".join([heading, *policies, *rest])
