@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from likely.arrays import Array, Floats, Ints
-from likely.engine.evidence import Weights, slot_weights
+from likely.engine.evidence import UNWEIGHTED, Weights, slot_weights
 from likely.engine.machine import Machine
 from likely.engine.sweep import AS_SET, run_tiles
 from likely.jit import Kernel
 from likely.threads import in_parallel
 
 _PACKS_PER_PART = 2**21
+_SUMS_AT_ONCE = 64
+_EACH_ROW = np.zeros(0)  # As the multiples, it asks for each row's results.
 
 
 def run_rows(
@@ -25,8 +27,45 @@ def run_rows(
     `codes[i, row]` is the state of variable `observed[i]`, or negative if that is not known. The
     other evidence holds in all rows. A row whose numbers did not fit has a total of NaN.
     """
+    rows = codes.shape[1]
+    log_totals, results = np.empty(rows), np.empty((machine.size // machine.problem.lanes, rows))
+    run, parts = _runner(machine, observed, codes, excluded, weights, log_totals)
+    in_parallel(lambda part: run(part, _EACH_ROW, results), parts)
+    return log_totals, results
+
+
+def sum_rows(
+    machine: Machine, observed: Sequence[int], codes: Array, multiples: Floats
+) -> tuple[Floats, Floats]:
+    """Like `run_rows`, with one sum of all rows' results, each times its row's multiple.
+
+    A row whose total is NaN adds nothing.
+    """
+    log_totals, lanes = np.empty(codes.shape[1]), machine.problem.lanes
+    run, parts = _runner(machine, observed, codes, b"", UNWEIGHTED, log_totals)
+
+    def summed(part: range) -> Floats:
+        sums = np.zeros((machine.size // lanes, lanes))
+        run(part, multiples, sums)
+        return sums.sum(axis=1)
+
+    total = np.zeros(machine.size // lanes)
+    for first in range(0, len(parts), _SUMS_AT_ONCE):
+        for sums in in_parallel(summed, parts[first : first + _SUMS_AT_ONCE]):
+            total += sums
+    return log_totals, total
+
+
+def _runner(
+    machine: Machine,
+    observed: Sequence[int],
+    codes: Array,
+    excluded: bytes,
+    weights: Weights,
+    log_totals: Floats,
+) -> tuple[Callable[[range, Floats, Floats], None], list[range]]:
+    """A function that runs some rows, and the rows in parts that are each worth a thread."""
     rows, lanes = codes.shape[1], machine.problem.lanes
-    log_totals, results = np.empty(rows), np.empty((machine.size // lanes, rows))
     common = slot_weights(machine.slots, excluded, weights)
     column_of = np.full(len(machine.slots), -1)
     column_of[list(observed)] = range(len(observed))
@@ -35,16 +74,14 @@ def run_rows(
         (machine.slots[watched], machine.slots[watched + 1], column_of[watched]), axis=1
     )
     kernel = _run_rows.sized(8 * machine.work * math.ceil(rows / lanes))
-    part = lanes * math.ceil(_PACKS_PER_PART / machine.work)
+    size = lanes * math.ceil(_PACKS_PER_PART / machine.work)
 
-    def run(start: int) -> None:
+    def run(part: range, multiples: Floats, results: Floats) -> None:
         with machine.borrowed(weights) as workspace:
-            out, stop = np.empty(machine.size), min(start + part, rows)
-            arguments = (*machine.arguments(workspace), b"", out)
-            kernel(*arguments, inputs, common, codes, start, stop, log_totals, results)
+            arguments = (*machine.arguments(workspace), b"", np.empty(machine.size), inputs, common)
+            kernel(*arguments, codes, multiples, part.start, part.stop, log_totals, results)
 
-    in_parallel(run, range(0, rows, part))
-    return log_totals, results
+    return run, [range(start, min(start + size, rows)) for start in range(0, rows, size)]
 
 
 @Kernel.without_allocation
@@ -61,6 +98,7 @@ def _run_rows(
     inputs: Ints,
     common: Floats,
     codes: Array,
+    multiples: Floats,
     start: int,
     stop: int,
     log_totals: Floats,
@@ -87,6 +125,12 @@ def _run_rows(
         for lane in range(used):
             log_totals[first + lane] = totals[lane] if found == found else math.nan
         for entry in range(len(results)):
-            source, destination = out[entry * lanes :], results[entry, first:]
-            for lane in range(used):
-                destination[lane] = source[lane]
+            source = out[entry * lanes :]
+            if not len(multiples):
+                destination = results[entry, first:]
+                for lane in range(used):
+                    destination[lane] = source[lane]
+            elif found == found:
+                destination, factors = results[entry], multiples[first:]
+                for lane in range(used):
+                    destination[lane] += source[lane] * factors[lane]

@@ -102,7 +102,10 @@ class Observations(dict[tuple[object, object], bytes]):
         self._factors = factors
 
     def __missing__(self, observation: tuple[object, object]) -> bytes:
-        excluded = self[observation] = excluding(self._factors.slots, self.fixed_by(*observation))
+        name, state = observation
+        excluded = excluding(self._factors.slots, self.fixed_by(name, state))
+        if not self._variables.named(name).is_measurement(state):  # Those seldom come twice.
+            self[observation] = excluded
         return excluded
 
     def fixed_by(self, name: object, state: object) -> dict[int, int]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from likely.arrays import Floats, frozen
 from likely.errors import ModelError, QueryError, listing
-from likely.language.binding import Bound, bind_proposition, one_of
+from likely.language.binding import Bound, bind_condition, bind_proposition, one_of, variables_in
 from likely.language.events import Event
 from likely.language.parser import parse_conditions
 from likely.language.syntax import Expression, Operation, spell, spell_name, spell_state
@@ -32,7 +32,9 @@ class SoftEvidence:
         return f"{self.rule}({self.name!r}, {dict(self.numbers)!r})"
 
 
-Given: TypeAlias = "str | Event | Mapping[Any, Any] | SoftEvidence | Iterable[Given] | None"
+Given: TypeAlias = (
+    "str | Event | Mapping[Any, Any] | SoftEvidence | Stated | Iterable[Given] | None"
+)
 
 
 def likelihood(name: str, weights: Mapping[Any, float]) -> SoftEvidence:
@@ -78,6 +80,13 @@ class Becomes:
 
 
 Finding = Holds | Weighs
+Stated = Finding | Becomes
+
+
+def variables_of(finding: Finding | Becomes) -> set[int]:
+    if isinstance(finding, Holds):
+        return set(variables_in(finding.proposition))
+    return {finding.variable}
 
 
 def read_findings(given: Given, variables: Variables) -> list[Finding | Becomes]:
@@ -89,6 +98,8 @@ def read_findings(given: Given, variables: Variables) -> list[Finding | Becomes]
         return [*findings_of([given.expression], variables)]
     if isinstance(given, SoftEvidence):
         return [_soft_finding(given, variables)]
+    if isinstance(given, Stated):
+        return [given]
     if hasattr(given, "items"):
         return [_observation(name, states, variables) for name, states in given.items()]
     if isinstance(given, list | tuple):
@@ -99,14 +110,16 @@ def read_findings(given: Given, variables: Variables) -> list[Finding | Becomes]
     )
 
 
-def findings_of(conditions: Iterable[Expression], variables: Variables) -> list[Holds]:
-    """A finding for each condition, and for each part of an `and`."""
-    findings = []
+def findings_of(
+    conditions: Iterable[Expression], variables: Variables, *, asked: bool = False
+) -> list[Holds]:
+    """A finding for each condition, and for each part of an `and`. `asked` ones are no evidence."""
+    findings, bind = [], bind_proposition if asked else bind_condition
     for condition in conditions:
         if isinstance(condition, Operation) and condition.operator == "and":
-            findings += findings_of(condition.parts, variables)
+            findings += findings_of(condition.parts, variables, asked=asked)
         else:
-            findings.append(Holds(spell(condition), bind_proposition(condition, variables)))
+            findings.append(Holds(spell(condition), bind(condition, variables)))
     return findings
 
 

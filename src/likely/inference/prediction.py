@@ -15,7 +15,10 @@ import polars as pl
 
 from likely.arrays import Array, Floats
 from likely.errors import ImpossibleEvidence, QueryError, listing
+from likely.extras import require
 from likely.formats import tables
+from likely.formats.tables.codes import unknown_cell
+from likely.formats.tables.partitions import Partitions, is_dask, partitions_of
 from likely.inference.distributions import Subject, positions_of
 from likely.inference.queries import Context
 from likely.inference.rows import RowPosteriors
@@ -24,6 +27,7 @@ from likely.structure.variables import Variables
 from likely.views.frames import state_column
 
 _CELLS_AT_ONCE = 2**23
+_PARTITIONS_AT_ONCE = 32
 _MISSPELT = 0.85  # A column this like the name of a variable that has no column is suspect.
 
 
@@ -46,12 +50,18 @@ class Options:
 
 
 def predict(context: Context, source: Any, targets: Sequence[Subject], options: Options) -> Any:
+    if is_dask(source):
+        task = _Portable(context, targets, options)
+        return source.map_partitions(task, meta=task(source._meta), enforce_metadata=False)
     return tables.like(source, pl.concat(predict_batches(context, source, targets, options)))
 
 
 def predict_batches(
     context: Context, source: Any, targets: Sequence[Subject], options: Options
 ) -> Iterator[pl.DataFrame]:
+    if partitions := partitions_of(source):
+        yield from _from_workers(partitions, _Portable(context, targets, options))
+        return
     variables = context.variables
     wanted = [position for target in targets for position in positions_of(variables, target)]
     rows = max(
@@ -64,6 +74,30 @@ def predict_batches(
         for batch in chain([first], batches):
             yield predictor.answer(batch)
             progress.advance(batch.height)
+
+
+class _Portable:
+    """A prediction that can be sent to another process. Plans stay behind."""
+
+    def __init__(self, context: Context, targets: Sequence[Subject], options: Options) -> None:
+        self._model = context.variables, context.factors, context.findings
+        self._asked = targets, options
+
+    def __call__(self, source: Any) -> Any:
+        return predict(Context(*self._model), source, *self._asked)
+
+    def in_polars(self, source: Any) -> pl.DataFrame:
+        return pl.concat(predict_batches(Context(*self._model), source, *self._asked))
+
+
+def _from_workers(partitions: Partitions, task: _Portable) -> Iterator[pl.DataFrame]:
+    """A few partitions at a time, so that the answers need not all be in memory."""
+    compute, tasks = require("dask", extra="dask").compute, partitions.delayed(task.in_polars)
+    with Progress("Predicting", len(tasks)) as progress:
+        for first in range(0, len(tasks), _PARTITIONS_AT_ONCE):
+            for answers in compute(*tasks[first : first + _PARTITIONS_AT_ONCE]):
+                yield answers
+                progress.advance()
 
 
 class _Predictor:
@@ -144,10 +178,7 @@ class _Predictor:
         row, at = map(int, np.argwhere(codes.T == tables.UNKNOWN)[0])
         variable = self._observed[at]
         column = self._columns[variable.name]
-        return QueryError(
-            f"{self._place(batch, row)}, column {column}: {variable.unknown(batch[column][row])}"
-            " To treat such cells as unobserved, pass unknown='blank' (--unknown blank)."
-        )
+        return unknown_cell(self._place(batch, row), column, variable, batch[column][row])
 
     def _impossible_row(self, batch: pl.DataFrame, codes: Array, row: int) -> ImpossibleEvidence:
         conflict = self._posteriors.query.conflict(self._posteriors.observations(codes[:, row]))

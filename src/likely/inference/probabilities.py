@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
+from likely.arrays import Floats
 from likely.engine.machine import SMALL
 from likely.engine.sweep import TINY
 from likely.errors import QueryError
-from likely.inference.circuits import Circuit, conjuncts
+from likely.inference.circuits import Circuit, Gate, conjuncts
+from likely.inference.factors import Factors
 from likely.inference.findings import Finding, Given, Holds, findings_of, read_findings
 from likely.inference.goals import Goal
+from likely.inference.interventions import acting_on_question
 from likely.inference.planning import remember
 from likely.inference.queries import Context
-from likely.language.binding import Compound, variables_in
+from likely.language.binding import Compound, Term, variables_in
 from likely.language.events import Event
 from likely.language.parser import parse_question
 from likely.language.syntax import Question
@@ -36,22 +39,47 @@ def event_and_conditions(context: Context, asked: Askable) -> tuple[list[Holds],
         return [f for f in read_findings(asked, context.variables) if isinstance(f, Holds)], []
     question = as_question(asked)
     variables = context.variables
-    return findings_of(question.subjects, variables), findings_of(question.conditions, variables)
+    event = findings_of(question.subjects, variables, asked=True)
+    return event, findings_of(question.conditions, variables)
+
+
+def conjunction(parts: Sequence[Holds]) -> Compound:
+    return Compound("and", tuple([part.proposition for part in parts]))
+
+
+class Indicator(NamedTuple):
+    """An event as some states of one variable, which may be the last of `gates`."""
+
+    variable: int
+    gates: tuple[Gate, ...]
+    true: list[int]
+    false: list[int]
+
+    @staticmethod
+    def of(event: Sequence[Holds], factors: Factors) -> Indicator:
+        circuit = Circuit(len(factors.sizes))
+        term = circuit.term(conjunction(event)) if event else Term(None, (True,))
+        term = circuit.as_variable(term) if term.variable is None else term
+        assert term.variable is not None
+        true = [state for state, holds in enumerate(term.values) if holds]
+        false = [state for state, holds in enumerate(term.values) if not holds]
+        return Indicator(term.variable, tuple(circuit.gates), true, false)
+
+    def share(self, marginal: Floats) -> float:
+        """The event's probability, from the variable's distribution."""
+        true = float(marginal[self.true].sum())
+        return true / (true + float(marginal[self.false].sum()))
 
 
 def prepared_event(context: Context, asked: Askable) -> _ByMarginal | _ByTotals:
     key = asked if type(asked) is str else asked.expression if isinstance(asked, Event) else None
     prepared: _ByMarginal | _ByTotals | None = context.prepared.get(key)
     if prepared is None:
-        event, conditions = event_and_conditions(context, asked)
-        whole = Compound("and", tuple([part.proposition for part in event]))
-        parts = [set(variables_in(part)) for part in conjuncts(whole)]
+        changed, asked = acting_on_question(context, asked)
+        event, conditions = event_and_conditions(changed, asked)
+        parts = [set(variables_in(part)) for part in conjuncts(conjunction(event))]
         is_assignment = all(len(part) <= 1 for part in parts) and len(set().union(*parts)) != 1
-        prepared = (
-            _ByTotals(context, event, conditions)
-            if is_assignment
-            else _ByMarginal(context, whole, conditions)
-        )
+        prepared = (_ByTotals if is_assignment else _ByMarginal)(changed, event, conditions)
         if key is not None:
             remember(context.prepared, key, prepared)
     return prepared
@@ -60,13 +88,9 @@ def prepared_event(context: Context, asked: Askable) -> _ByMarginal | _ByTotals:
 class _ByMarginal:
     """The event is some states of one variable, which may be a gate."""
 
-    def __init__(self, context: Context, event: Compound, conditions: list[Holds]) -> None:
-        circuit = Circuit(len(context.factors.sizes))
-        term = circuit.term(event)
-        assert term.variable is not None
-        self._true = [state for state, holds in enumerate(term.values) if holds]
-        self._false = [state for state, holds in enumerate(term.values) if not holds]
-        self._query = context.query(Goal(wanted=(term.variable,)), circuit.gates, conditions)
+    def __init__(self, context: Context, event: list[Holds], conditions: list[Holds]) -> None:
+        variable, gates, self._true, self._false = Indicator.of(event, context.factors)
+        self._query = context.query(Goal(wanted=(variable,)), gates, conditions)
 
     def _masses(self, given: Given) -> tuple[float, float]:
         mass = self._query.answer(given)[1].tolist().__getitem__

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from likely.arrays import Array, Floats
 from likely.engine.packs import PACK
 from likely.engine.plan import Plan
+from likely.engine.problem import Problem
 from likely.engine.rows import run_rows
 from likely.errors import TooLarge
 from likely.inference.goals import Goal, pose
@@ -18,6 +20,7 @@ from likely.progress import Progress
 from likely.resources import current_limits
 
 _MOST_LANES = 64
+_MANY_ROWS = 4 * _MOST_LANES
 _CACHED_ENTRIES = 2**18
 # Past this, slicing each row by its own evidence is worth a plan for each pattern of blanks.
 _MOST_PRODUCTS_PER_ROW = 1e7
@@ -61,21 +64,26 @@ class RowPosteriors:
 
     def _plan_in_lanes(self, rows: int) -> Plan | None:
         planner, evidence = self.query.context.planner, self.query.evidence
-        touched, is_many = evidence.touched.union(self._observed), rows > 4 * _MOST_LANES
+        touched, is_many = evidence.touched.union(self._observed), rows > _MANY_ROWS
         key = "rows", self._goal, touched, evidence.gates, is_many, current_limits()
         plan = planner.plans.get(key)
         if plan is None:
-            problem = pose(self.query.factors, self._goal._replace(lanes=PACK), touched)
-            try:
-                plan = Plan(problem, runs=rows / PACK, ceiling=_MOST_PRODUCTS_PER_ROW)
-                if is_many and plan.machine.length * _MOST_LANES < _CACHED_ENTRIES * PACK:
-                    problem = pose(
-                        self.query.factors, self._goal._replace(lanes=_MOST_LANES), touched
-                    )
-                    plan = Plan(problem, tree=plan.tree)
-            except TooLarge:
+            plan = plan_in_lanes(pose(self.query.factors, self._goal, touched), rows)
+            if plan is None:
                 return None
             if is_many:
                 plan.improve(runs=1)
             planner.keep(key, plan)
         return plan
+
+
+def plan_in_lanes(problem: Problem, rows: int, passes: int = 1) -> Plan | None:
+    """A plan that takes several rows at once, unless each row is better taken on its own."""
+    try:
+        narrow = replace(problem, lanes=PACK)
+        plan = Plan(narrow, runs=passes * rows / PACK, ceiling=_MOST_PRODUCTS_PER_ROW)
+        if rows > _MANY_ROWS and plan.machine.length * _MOST_LANES < _CACHED_ENTRIES * PACK:
+            return Plan(replace(problem, lanes=_MOST_LANES), tree=plan.tree)
+    except TooLarge:
+        return None
+    return plan

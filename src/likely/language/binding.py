@@ -10,6 +10,7 @@ from fractions import Fraction
 from likely.errors import LikelyError, QueryError, listing
 from likely.language.syntax import (
     COMPARISONS,
+    DO,
     Expression,
     Label,
     Name,
@@ -25,6 +26,8 @@ from likely.structure.variables import State, Variable, Variables, as_number
 
 # Arithmetic is exact, so that 0.1 + 0.2 = 0.3 holds as it does on paper.
 Value = bool | int | Fraction | float
+
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 @dataclass(frozen=True)
@@ -63,10 +66,25 @@ def one_of(variables: Variables, position: int, states: Iterable[object]) -> Ter
     return Term(position, tuple(holds))
 
 
+def bind_condition(expression: Expression, variables: Variables) -> Bound:
+    """Like `bind_proposition`, and a measurement such as `Age = 31` observes its bin."""
+    if isinstance(expression, Operation) and expression.operator == "=":
+        for subject, value in (expression.parts, expression.parts[::-1]):
+            position = _binned(subject, variables)
+            if position is not None and isinstance(value, Number):
+                return one_of(variables, position, [value.text])
+    return bind_proposition(expression, variables)
+
+
 def bind_proposition(expression: Expression, variables: Variables) -> Bound:
     if isinstance(expression, Operation) and not is_arithmetic(expression):
         if expression.operator in (*COMPARISONS, "in"):
             return _comparison(expression, variables)
+        if expression.operator == DO:
+            raise QueryError(
+                f"`{spell(expression)}` makes no sense here. In a question about a network it "
+                "stands after the bar, on its own, as in `y | do(x = yes), z`."
+            )
         parts = tuple([bind_proposition(part, variables) for part in expression.parts])
         return Compound(expression.operator, parts)
     position = as_variable(expression, variables)
@@ -95,6 +113,11 @@ def bind_number(expression: Expression, variables: Variables) -> Bound:
     position = as_variable(expression, variables)
     if position is None or (variable := variables[position]).true_state is not None:
         return bind_proposition(expression, variables)
+    if variable.bins:
+        raise QueryError(
+            f"{variable.name} is known only by its bins ({listing(variable.states)}), so it has no "
+            "value to calculate with. Compare it with an edge of a bin."
+        )
     if variable.numbers is None:
         raise QueryError(
             f"The states of {variable.name} ({listing(variable.states)}) are not numbers, so they "
@@ -154,15 +177,38 @@ def _comparison(expression: Operation, variables: Variables) -> Bound:
         bound = options[0] if len(options) == 1 else Compound("or", tuple(options))
         bound = Compound("not", (bound,)) if operator == "!=" else bound
     else:
-        bound = Compound(
-            operator, (bind_number(left, variables), bind_number(others[0], variables))
-        )
+        bound = _ordered(operator, left, others[0], variables)
     if next(variables_in(bound), None) is None:
         raise QueryError(
             f"`{spell(expression)}` mentions no variable. A variable whose name is a number goes "
             "in backticks."
         )
     return bound
+
+
+def _binned(expression: Expression, variables: Variables) -> int | None:
+    position = None if isinstance(expression, Number) else as_variable(expression, variables)
+    return position if position is not None and variables[position].bins else None
+
+
+def _ordered(operator: str, left: Expression, right: Expression, variables: Variables) -> Bound:
+    for comparison, subject, limit in ((operator, left, right), (_MIRRORED[operator], right, left)):
+        position = _binned(subject, variables)
+        if position is not None and isinstance(limit, Number):
+            return Term(position, _whole_bins(variables[position], comparison, limit.text))
+    return Compound(operator, (bind_number(left, variables), bind_number(right, variables)))
+
+
+def _whole_bins(variable: Variable, comparison: str, threshold: str) -> tuple[bool, ...]:
+    assert variable.bins is not None
+    verdicts = variable.bins.compared(comparison, float(threshold))
+    if None in verdicts:
+        raise QueryError(
+            f"`{spell_name(variable.name)} {comparison} {threshold}` holds in only a part of the "
+            f"bin {variable.states[verdicts.index(None)]}, which the model does not divide. "
+            f"Compare with an edge, minding which bin holds it: {listing(variable.states)}."
+        )
+    return tuple(map(bool, verdicts))
 
 
 def _equality(left: Expression, right: Expression, variables: Variables) -> Bound:
@@ -180,7 +226,14 @@ def _equality(left: Expression, right: Expression, variables: Variables) -> Boun
     other = _variable_not_state(right, variables[position], variables)
     if other is not None:
         return _same_state(variables, position, other)
-    return one_of(variables, position, [right.state if isinstance(right, Label) else right.text])
+    variable, state = variables[position], right.state if isinstance(right, Label) else right.text
+    if variable.is_measurement(state):
+        name, holder = spell_name(variable.name), variable.states[variable.index(state)]
+        raise QueryError(
+            f"{variable.name} is known only by its bins, so `{name} = {state}` can be a finding "
+            f"after the bar, and nothing else. For its bin write `{name} = {spell_state(holder)}`."
+        )
+    return one_of(variables, position, [state])
 
 
 def _variable_not_state(word: Expression, subject: Variable, variables: Variables) -> int | None:

@@ -13,6 +13,7 @@ from itertools import accumulate
 import numpy as np
 
 from likely.errors import LikelyError, ModelError, QueryError, listing, suggestion
+from likely.structure.bins import Bins, bins_of
 
 State = str | int | float | bool
 BOOLEAN: tuple[State, ...] = (True, False)
@@ -41,6 +42,7 @@ class Variable:
 
         The exact label wins. Then come a unique match in another letter case, the same number
         spelt another way, and True or False for a two-state variable such as yes/no.
+        Where the states are bins, a number names the one that holds it.
         """
         if isinstance(state, np.generic):
             state = state.item()
@@ -57,7 +59,13 @@ class Variable:
                 return None
             return true if text.casefold() == "true" else 1 - true
         number = as_number(state)
-        return None if number is None else self._numbered.get(number)
+        if number is None:
+            return None
+        return self.bins.find(number) if self.bins else self._numbered.get(number)
+
+    def is_measurement(self, state: object) -> bool:
+        """Whether `state` is a number for a variable whose states are bins."""
+        return self.bins is not None and as_number(str(state)) is not None
 
     def index(self, state: object, error: type[LikelyError] = QueryError) -> int:
         """Like `find`, but raises an error that lists the valid states."""
@@ -88,6 +96,11 @@ class Variable:
         """The value of each state in arithmetic, if every state has one. True counts as 1."""
         numbers = tuple(number for state in self.states if (number := as_number(state)) is not None)
         return numbers if len(numbers) == len(self.states) else None
+
+    @cached_property
+    def bins(self) -> Bins | None:
+        """The ranges of numbers that the states stand for, if they are like `[2.5, 7)`."""
+        return bins_of(self.states)
 
     @cached_property
     def labels(self) -> dict[str, int]:

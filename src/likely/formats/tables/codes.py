@@ -13,9 +13,11 @@ import numpy as np
 import polars as pl
 
 from likely.arrays import Array, Ints
+from likely.errors import QueryError
 from likely.formats.tables.cells import MISSING, bare, with_decimal_point
 from likely.formats.tables.columns import map_columns, nameless
 from likely.formats.tables.headers import match_columns
+from likely.formats.tables.numerals import measurements
 from likely.formats.tables.states import plain_values
 from likely.jit import Kernel
 from likely.structure.variables import Variable
@@ -50,17 +52,42 @@ def encode_frame(frame: pl.DataFrame, variables: Iterable[Variable]) -> Array:
     return codes
 
 
+def unknown_cell(place: str, column: str, variable: Variable, cell: object) -> QueryError:
+    return QueryError(
+        f"{place}, column {column}: {variable.unknown(cell)} To treat such cells as unobserved, "
+        "pass unknown='blank' (--unknown blank)."
+    )
+
+
 def _code_type(variables: list[Variable]) -> type[np.signedinteger]:
     return np.int16 if all(len(variable.states) < 2**15 for variable in variables) else np.int32
 
 
 def _encode_into(codes: Array, column: pl.Series, variable: Variable) -> None:
+    if variable.bins:
+        values = measurements(column)
+        codes[:] = variable.bins.find_all(values, UNKNOWN)
+        (others,) = np.isnan(values).nonzero()
+        theirs = np.empty(len(others), codes.dtype)
+        _encode_labels(theirs, nameless(column).gather(others), variable)
+        codes[others] = theirs
+    elif isinstance(column.dtype, pl.Enum) and len(column.dtype.categories) <= len(column):
+        meanings = [_code_of(label, variable) for label in column.dtype.categories.to_list()]
+        keys = nameless(column).to_physical()
+        if keys.has_nulls():
+            keys = keys.cast(pl.UInt32).fill_null(len(meanings))
+        meant = np.array([*meanings, BLANK], codes.dtype)
+        _translate.sized(len(column) / 4)(keys.to_numpy(), meant, codes)
+    else:
+        _encode_labels(codes, column, variable)
+
+
+def _encode_labels(codes: Array, column: pl.Series, variable: Variable) -> None:
     if len(column) <= _FEW_ROWS or column.dtype == pl.Object:
         codes[:] = _looked_up(column, variable)
         return
     column = nameless(column)
-    keys = column.to_physical() if isinstance(column.dtype, pl.Enum) else column
-    hashes = keys.hash().to_numpy().view(np.int64)
+    hashes = column.hash().to_numpy().view(np.int64)
     numbers = np.empty(len(column), np.uint32)
     slots = 1024
     while True:

@@ -36,6 +36,28 @@ def numbers(
     return values
 
 
+def measurements(column: pl.Series) -> Floats:
+    """Like `numbers`, but NaN for whatever is no number. In doubt, a point is a decimal mark."""
+    column = nameless(column)
+    if column.dtype == pl.Object:
+        column = pl.Series([str(value) for value in column], dtype=pl.String)
+    if column.dtype.is_numeric() and column.dtype != pl.Float32:  # Text keeps 0.1 as 0.1.
+        values = column.cast(pl.Float64).to_numpy()
+        return np.where(np.isfinite(values), values, np.nan)
+    text = _tidy(column)
+    values = _parsed(text, ".")[0]
+    if not text.str.contains(",", literal=True).any():
+        return values
+    by_comma = _parsed(text, ",")[0]
+    only_point, only_comma = (
+        (np.isnan(other) & ~np.isnan(one)).any()
+        for one, other in ((values, by_comma), (by_comma, values))
+    )
+    if only_point != only_comma:
+        return values if only_point else by_comma
+    return np.where(np.abs(values - by_comma) > 0, np.nan, np.fmax(values, by_comma))
+
+
 def are_numbers(column: pl.Series) -> Flags:
     """Whether each cell is a number, with either decimal mark."""
     if column.dtype.is_numeric():

@@ -25,6 +25,10 @@ from likely.formats.tables.headers import header_position, match_columns, name_k
 _BATCH_ROWS = 2**17
 
 
+class MissingColumn(FileFormatError):
+    """The table lacks a column that was asked for."""
+
+
 def read_batches(
     source: Any,
     *,
@@ -150,7 +154,7 @@ def found_columns(source: Any, present: list[str], columns: Sequence[str] | None
     for name in columns or ():
         if name not in found:
             hint = suggestion(name, present) or f" Its columns are {listing(present)}."
-            raise FileFormatError(f"{place(source)} has no column {name!r}.{hint}")
+            raise MissingColumn(f"{place(source)} has no column {name!r}.{hint}")
     return found
 
 
