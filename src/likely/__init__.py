@@ -28,6 +28,7 @@ from likely.resources import limits
 from likely.results.best import MostLikely
 from likely.results.estimates import Estimate
 from likely.results.explanations import Explanation
+from likely.results.solutions import Policy, Solution
 from likely.results.tables import Marginals, Table
 
 __version__ = "0.1.0"
@@ -61,7 +62,9 @@ __all__ = [
     "ModelError",
     "MostLikely",
     "Network",
+    "Policy",
     "QueryError",
+    "Solution",
     "Table",
     "TooLarge",
     "coins",

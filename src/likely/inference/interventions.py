@@ -12,6 +12,7 @@ import numpy as np
 from likely.arrays import Floats
 from likely.errors import QueryError
 from likely.inference.circuits import Circuit, conjuncts
+from likely.inference.deciding import still_open
 from likely.inference.factors import Factors
 from likely.inference.findings import Given, variables_of
 from likely.inference.planning import Kept, Planner, remember
@@ -65,7 +66,7 @@ def with_roots(factors: Factors, rows: Mapping[int, Floats]) -> Factors:
         tables=tables,
         deterministic=without(factors.deterministic, rows),
         chains=without(factors.chains, rows),
-        decisions=without(factors.decisions, rows),
+        decisions=still_open(factors.parents, factors.decisions, rows),
     )
 
 

@@ -127,6 +127,12 @@ class Query:
         if self.context.factors.decisions:
             check_decided(self.factors, self.context.variables, self.evidence, targets)
 
+    def checked(self, given: Given) -> Query:
+        """The query with more findings, if its results do not depend on an unmade decision."""
+        query = self.under(given)
+        query._check()
+        return query
+
     def _check(self) -> None:
         self.check_decided((*self._goal.kept, *self._goal.wanted, *self._goal.maximised))
 

@@ -72,6 +72,7 @@ def _checked_count(n: object) -> int:
 class _Sampler:
     def __init__(self, context: Context, given: Given) -> None:
         self._query = query = context.query(Goal(traced=True)).under(given)
+        query.check_decided(range(len(context.variables)))
         factors = query.factors
         self._visible = len(context.variables)
         self._variables = len(factors.sizes)

@@ -12,6 +12,7 @@ from likely.analysis.counterfactuals import counterfactual
 from likely.analysis.identification import Study
 from likely.arrays import Floats
 from likely.errors import QueryError, listing
+from likely.inference.deciding import with_replaced
 from likely.inference.distributions import Names, Subject, expectation, positions_of, subjects_of
 from likely.inference.findings import Given
 from likely.inference.interventions import (
@@ -62,8 +63,7 @@ class Causal:
         network = self._network
         replaced = _mechanisms(action, network.variables)
         check_unaffected(self._context, replaced)
-        nodes = [replaced.get(position, node) for position, node in enumerate(network.nodes)]
-        return self._with_source(network.with_nodes(nodes))
+        return self._with_source(with_replaced(network, replaced))
 
     def average_effect(
         self, outcome: Subject, do: Action, versus: Action | None = None, given: Given = None

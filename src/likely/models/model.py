@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
 
-from likely.errors import FileFormatError
+from likely.errors import FileFormatError, QueryError
 from likely.inference import best, distributions, sampling
 from likely.inference.costs import Cost, cost_of_marginals
 from likely.inference.distributions import Names, Subject
@@ -25,7 +25,9 @@ from likely.structure.variables import State
 if TYPE_CHECKING:
     import polars as pl
 
+    from likely.models.deciding import Deciding
     from likely.results.estimates import Estimate
+    from likely.results.solutions import Solution
 
 __all__ = ["Conditioned", "Model", "Names"]
 
@@ -220,6 +222,27 @@ class Conditioned(Model):
     @property
     def findings(self) -> tuple[str, ...]:
         return tuple(finding.text for finding in self._context.findings)
+
+    def solve(self, given: Given = None, **options: Any) -> Solution:
+        """`Network.solve`, with this evidence too."""
+        network, findings = self._as_diagram(given)
+        return network.solve(findings, **options)
+
+    def value_of_information(
+        self, variable: Names, decision: str | None = None, given: Given = None, **options: Any
+    ) -> float:
+        """`Network.value_of_information`, with this evidence too."""
+        network, findings = self._as_diagram(given)
+        return network.value_of_information(variable, decision, findings, **options)
+
+    def _as_diagram(self, given: Given) -> tuple[Deciding, Given]:
+        from likely.models.deciding import Deciding
+
+        known = self.given(given)
+        network = known.prior if isinstance(known, Conditioned) else known
+        if not isinstance(network, Deciding):
+            raise QueryError("The model has no decisions and no utility; only a network can.")
+        return network, known._context.findings
 
     @property
     def _source(self) -> Description:
