@@ -1,4 +1,4 @@
-"""The twin of the twin network: draw every table's rows in two extreme ways, and list all worlds."""
+"""The twin of the twin network: link each table's rows in two extreme ways, and list worlds."""
 
 import itertools
 import math

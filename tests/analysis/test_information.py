@@ -23,8 +23,10 @@ def test_entropy_and_mutual_information(rng):
     model, worlds = random_model(rng)
     evidence, weigh = random_evidence(rng, worlds.states)
     if not worlds.total(weigh):
-        pytest.raises(lk.ImpossibleEvidence, model.entropy, given=evidence)
-        pytest.raises(lk.ImpossibleEvidence, model.next_observations, "v0", evidence)
+        with pytest.raises(lk.ImpossibleEvidence):
+            model.entropy(given=evidence)
+        with pytest.raises(lk.ImpossibleEvidence):
+            model.next_observations("v0", evidence)
         return
 
     def h(*names):

@@ -62,7 +62,8 @@ def test_against_enumeration(rng):
         if worlds.total(weigh):
             assert ask() == approx(worlds.p(holds, weigh), rel=1e-9)
         else:
-            pytest.raises(lk.ImpossibleEvidence, ask)
+            with pytest.raises(lk.ImpossibleEvidence):
+                ask()
 
 
 @pytest.mark.parametrize(

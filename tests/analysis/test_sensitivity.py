@@ -42,7 +42,8 @@ def test_against_finite_differences(rng):
     (text, holds), (evidence, weigh) = random_formula(rng, states, 1), random_evidence(rng, states)
     net = network_of(states, factors)
     if not Worlds(states, factors).total(weigh):
-        pytest.raises(lk.ImpossibleEvidence, net.sensitivity, text, evidence)
+        with pytest.raises(lk.ImpossibleEvidence):
+            net.sensitivity(text, evidence)
         return
     frame = net.sensitivity(text, evidence, threshold=0.3)
     assert frame["derivative"].abs().is_sorted(descending=True)

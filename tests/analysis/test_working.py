@@ -64,15 +64,16 @@ def test_the_numbers_add_up(rng):
     text, holds = random_formula(rng, worlds.states, rng.integers(2))
     (first, f), (second, g) = (random_evidence(rng, worlds.states) for _ in range(2))
     if not worlds.total(lambda w: f(w) * g(w)):
-        pytest.raises(lk.ImpossibleEvidence, model.explain, text, [first, second])
+        with pytest.raises(lk.ImpossibleEvidence):
+            model.explain(text, [first, second])
         return
     working = model.explain(text, [first, second])
     assert working.answer == model.p(text, [first, second])
     check_arithmetic(working, worlds.p(holds, lambda w: f(w) * g(w)))
     table = model.explain("v0 + 0, v1", [first, second])
     expected = [p for p in table.answer.values() if p]
-    for shown in [blocks(table, "Normalise", Equation)[1:]]:
-        assert not shown or [value(each.sides[-1]) for each in shown] == approx(expected, rel=1e-5)
+    if shown := blocks(table, "Normalise", Equation)[1:]:
+        assert [value(each.sides[-1]) for each in shown] == approx(expected, rel=1e-5)
 
 
 def test_the_librarian():

@@ -22,8 +22,8 @@ overflow-wrap:anywhere}
 .likely-working .ratio>:last-child{border-top:1px solid}
 .likely-working .ratio>.slash{position:absolute;opacity:0}
 .likely-working .grid{overflow-x:auto;margin:.5em 0 .5em 1.2em}
-.likely-working table{border-collapse:collapse;margin:0;overflow-wrap:normal}
-.likely-working th,.likely-working td{padding:.15em .7em;text-align:left}
+.likely-working table{border-collapse:collapse;margin:0;overflow-wrap:normal;font-size:.93em}
+.likely-working th,.likely-working td{padding:.15em .7em;text-align:left;vertical-align:top}
 .likely-working th{border-bottom:1px solid #8888}
 .likely-working .number{text-align:right;white-space:nowrap}
 .likely-working .marked{background:#0072b226}

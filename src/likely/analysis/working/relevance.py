@@ -78,8 +78,9 @@ class Relevance:
         return [*steps, Step("What does not matter", tuple(reasons))] if reasons else steps
 
     def _roles(self, notation: Notation, summed: Iterable[int]) -> Step:
+        asked = notation.asked if len(notation.asked) < 500 else self._listed(self._targets)
         rows = [
-            ("asked", notation.asked if len(notation.asked) < 500 else self._listed(self._targets)),
+            ("event" if notation.event == "event" else "asked", asked),
             ("set", _listing(notation.actions)),
             ("evidence", _listing(finding.text for finding in self._case.stated) or "none"),
             ("hidden", self._listed(summed) or "none"),

@@ -52,7 +52,8 @@ def inclusion_exclusion(case: EventCase, notation: Notation) -> list[Step]:
     if not 2 <= len(options) <= _MOST_DISJUNCTS:
         return []
     total = _log_total(case, case.findings)
-    terms, numbers = [], []
+    terms: list[str] = []
+    numbers = []
     for size in range(1, len(options) + 1):
         for some in combinations(options, size):
             parts = [part for option in some for part in option]
@@ -121,9 +122,9 @@ def _frequencies(shares: Sequence[float], notation: Notation) -> list[Step]:
     counts = [round(share * cases) for share in shares]
     counts[counts.index(max(counts))] += cases - sum(counts)
     hits, fitting = counts[0], counts[0] + counts[2]
-    rows = [(notation.event, *counts[:2]), (notation.opposite, *counts[2:])]
-    rows.append(("all", fitting, cases - fitting))
-    cells = tuple((name, *(f"{n:,}" for n in (*each, sum(each)))) for name, *each in rows)
+    rows = [(notation.event, counts[:2]), (notation.opposite, counts[2:])]
+    rows.append(("all", [fitting, cases - fitting]))
+    cells = tuple((name, *(f"{n:,}" for n in (*each, sum(each)))) for name, each in rows)
     sentence = (
         f"Of {cases:,} cases, {about}{fitting:,} fit the evidence, and in {about}{hits:,} of those "
         f"{notation.conjunction} holds."
