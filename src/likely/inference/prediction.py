@@ -129,7 +129,9 @@ class _Predictor:
             v for v, name in enumerate(variables.names) if name in self._columns and v not in hidden
         ]
         self._observed = [variables[v] for v in observed]
-        self._posteriors = RowPosteriors(context, observed, self._targets)
+        self._posteriors = RowPosteriors(
+            context, observed, self._targets, reports_totals=options.log_probability
+        )
         self._log_prior = context.total.answer(None)[0] if options.log_probability else 0.0
 
     def answer(self, batch: pl.DataFrame) -> pl.DataFrame:

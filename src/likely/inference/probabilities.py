@@ -79,6 +79,7 @@ def prepared_event(context: Context, asked: Askable) -> _ByMarginal | _ByTotals:
         event, conditions = event_and_conditions(changed, asked)
         parts = [set(variables_in(part)) for part in conjuncts(conjunction(event))]
         is_assignment = all(len(part) <= 1 for part in parts) and len(set().union(*parts)) != 1
+        is_assignment &= not changed.factors.decisions  # As evidence, an option would be an act.
         prepared = (_ByTotals if is_assignment else _ByMarginal)(changed, event, conditions)
         if key is not None:
             remember(context.prepared, key, prepared)

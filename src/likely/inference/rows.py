@@ -29,7 +29,15 @@ _MOST_PRODUCTS_PER_ROW = 1e7
 class RowPosteriors:
     """The marginals of `targets`, given states of the `observed` variables."""
 
-    def __init__(self, context: Context, observed: Sequence[int], targets: Sequence[int]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        observed: Sequence[int],
+        targets: Sequence[int],
+        *,
+        reports_totals: bool = False,
+    ) -> None:
+        self._reports_totals = reports_totals
         self._observed = tuple(observed)
         self._goal = Goal(wanted=tuple(targets))
         self._size = sum(context.factors.sizes[target] for target in targets)
@@ -41,6 +49,7 @@ class RowPosteriors:
         `codes[i, row]` is negative where `observed[i]` is blank. Results have a column a row.
         """
         rows, evidence = codes.shape[1], self.query.evidence
+        log_scales = self._decided(codes) if self.query.factors.decisions else evidence.log_scale
         if plan := self._plan_in_lanes(rows):
             log_totals, results = run_rows(
                 plan.machine, self._observed, codes, evidence.excluded, evidence.weights
@@ -54,7 +63,21 @@ class RowPosteriors:
                 log_totals[row], marginals = plan.run(excluded, evidence.weights)
                 results[:, row] = marginals[: self._size]
                 progress.advance()
-        return log_totals + evidence.log_scale, results[: self._size]
+        return log_totals + log_scales, results[: self._size]
+
+    def _decided(self, codes: Array) -> Floats:
+        """Each row's log scale. Raises if a row leaves open a decision that matters to it."""
+        factors = self.query.factors
+        absent = [factors.sizes[v] - 1 if v in factors.chains else -1 for v in self._observed]
+        patterns = (codes >= 0) * (1 + (codes == np.array(absent)[:, None]).astype(np.int8))
+        _, firsts, groups = np.unique(patterns, axis=1, return_index=True, return_inverse=True)
+        scales = []
+        for row in firsts:
+            observed = self.observations(codes[:, row])
+            if self._reports_totals:
+                self.query.context.total.checked(observed)
+            scales.append(self.query.checked(observed).evidence.log_scale)
+        return np.array(scales)[groups.ravel()]
 
     def observations(self, codes: Array) -> dict[str, object]:
         """One row as evidence."""
