@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import likely as lk
+from likely.cli.clusters import Scheduler, table_at
 from likely.cli.common import AsJson, Conditions, Memory, ModelName, Output, Seed, open_model
 
 if TYPE_CHECKING:
@@ -48,15 +49,16 @@ def predict(
     ] = OnFault.RAISE,
     impossible: Annotated[OnFault, _flag("--impossible", "For an impossible row.")] = OnFault.RAISE,
     given: Conditions = None,
+    scheduler: Scheduler = None,
     memory: Memory = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a posterior for each row of a table. Blank cells are unobserved."""
     if output and output.exists() and data.exists() and output.samefile(data):
         raise lk.QueryError(f"The result would replace {data}. Choose another --output.")
-    with lk.limits(memory=memory):
+    with lk.limits(memory=memory), table_at(data, scheduler) as table:
         batches = open_model(model).predict_batches(
-            data,
+            table,
             *targets or (),
             given=given,
             likeliest=likeliest,

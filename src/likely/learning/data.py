@@ -1,0 +1,146 @@
+"""From the user's table to batches of cells, and from those to rows of states."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from likely.arrays import Floats
+from likely.errors import FileFormatError, LikelyError, QueryError
+from likely.formats import tables
+from likely.formats.tables.codes import unknown_cell
+from likely.formats.tables.frames import is_path
+from likely.formats.tables.partitions import delayed_each, errors_in, partitions_of
+from likely.formats.tables.reading import found_columns
+from likely.learning.parts import Local, Parts, Remote
+from likely.learning.rows import Rows
+from likely.progress import Progress
+from likely.structure.variables import Variable
+
+Weights = str | Sequence[float] | Floats | None
+
+_KEPT_BYTES = 2**27  # A larger file is read again for each pass.
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some rows of cells. The last three fields say in messages where they are."""
+
+    frame: pl.DataFrame
+    weights: Floats | None
+    numbers: pl.Series
+    path: Any
+    partition: str = ""
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.frame.estimated_size())
+
+    def place(self, row: int) -> str:
+        return tables.place(self.path, self.numbers[row])
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What to read: the `columns` and any `optional` ones, or else all but those to `ignore`."""
+
+    columns: Sequence[str] | None = None
+    optional: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    weights: Weights = None
+
+    def parts(self, source: Any) -> Parts[Batch]:
+        partitions = partitions_of(source)
+        streams = is_path(source) or isinstance(source, pl.LazyFrame)
+        if (partitions or streams) and not isinstance(self.weights, str | None):
+            raise QueryError("For a file or a lazy frame, `weights` must be the name of a column.")
+        if partitions:
+            batches = partitions.delayed(self._whole)
+            return Remote(delayed_each(_in_partition, batches, partitions.names))
+        if not streams:
+            return Local.of([self._whole(source)])
+        if is_path(source) and not Path(source).is_file():  # A pipe can be read only once.
+            return Local.of(list(self._batches(source)))
+        return Local(partial(self._batches, source)).kept(_KEPT_BYTES)
+
+    def _asked(self) -> dict[str, Any]:
+        names = [*(self.columns or ()), *self.optional, *self.ignore, *self._weight_column]
+        return {"columns": names if self.columns and not self.optional else None, "expected": names}
+
+    @property
+    def _weight_column(self) -> list[str]:
+        return [self.weights] if isinstance(self.weights, str) else []
+
+    def _whole(self, source: Any) -> Batch:
+        frames = list(tables.read_batches(source, rows=2**31, numbered=True, **self._asked()))
+        return self._batch(source, pl.concat(frames) if frames[1:] else frames[0])
+
+    def _batches(self, source: Any) -> Iterator[Batch]:
+        with Progress("Reading", None) as progress:
+            for frame in tables.read_batches(source, numbered=True, **self._asked()):
+                yield self._batch(source, frame)
+                progress.advance()
+
+    def _batch(self, source: Any, frame: pl.DataFrame) -> Batch:
+        weights = self._weight_column
+        apart = found_columns(source, frame.columns, [*self.ignore, *weights])
+        chosen = set(frame.columns) - {tables.ROW}
+        if self.columns is not None:
+            chosen = set(found_columns(source, frame.columns, self.columns).values())
+            chosen.update(tables.match_columns(frame.columns, self.optional).values())
+        chosen.difference_update(apart.values())
+        cells = pl.DataFrame([column for column in frame if column.name in chosen])
+        if not cells.width:
+            raise FileFormatError(f"{tables.place(source)} has no column to learn from.")
+        batch = Batch(cells, None, frame[tables.ROW], source if is_path(source) else None)
+        if self.weights is None:
+            return batch
+        column = frame[apart[weights[0]]] if weights else _as_column(self.weights, frame.height)
+        return replace(batch, weights=_checked_weights(column, batch))
+
+
+def _in_partition(batch: Batch, name: str) -> Batch:
+    return replace(batch, partition=name)
+
+
+def _as_column(weights: Any, rows: int) -> pl.Series:
+    try:
+        numbers = np.asarray(weights, dtype=float)
+    except (TypeError, ValueError):
+        raise QueryError("`weights` is the name of a column, or a number for each row.") from None
+    if numbers.shape != (rows,):
+        raise QueryError(f"The table has {rows:,} rows, but `weights` has shape {numbers.shape}.")
+    return pl.Series("weights", numbers)
+
+
+def _checked_weights(column: pl.Series, batch: Batch) -> Floats:
+    weights = tables.numbers(column, where=lambda row: f"{batch.place(row)}, column {column.name}")
+    for row in np.flatnonzero(~(weights >= 0))[:1].tolist():
+        found = "blank" if np.isnan(weights[row]) else f"{weights[row]:g}"
+        raise FileFormatError(f"{batch.place(row)}: The weight is {found}; it must be 0 or more.")
+    return weights
+
+
+def encoded(batch: Batch, variables: Sequence[Variable], unknown: str) -> Rows:
+    """A variable without a column is blank throughout. Rows that weigh nothing are left out."""
+    codes = tables.encode_frame(batch.frame, variables)
+    if unknown == "raise" and codes.min(initial=0) == tables.UNKNOWN:
+        with errors_in(batch.partition):
+            raise _unknown_value(batch, variables, codes)
+    rows = Rows(codes, batch.weights)
+    if batch.weights is None or batch.weights.all():
+        return rows
+    return rows.taken(np.flatnonzero(batch.weights))
+
+
+def _unknown_value(batch: Batch, variables: Sequence[Variable], codes: Any) -> LikelyError:
+    row, at = map(int, np.argwhere(codes.T == tables.UNKNOWN)[0])
+    variable = variables[at]
+    column = tables.match_columns(batch.frame.columns, [variable.name])[variable.name]
+    return unknown_cell(batch.place(row), column, variable, batch.frame[column][row])

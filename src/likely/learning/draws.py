@@ -1,0 +1,73 @@
+"""Random draws for each row that depend on what it holds, and not on where it stands."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from likely.arrays import Array, Floats
+from likely.learning.parts import Parts
+from likely.learning.rows import Rows, joined
+
+_MOST_COPIES = 1000
+_POISSON = np.cumsum([math.exp(-1) / math.factorial(times) for times in range(20)])
+
+
+@dataclass(frozen=True, eq=False)
+class KeyedRows:
+    """Each row has a key of its own: a hash of its cells, and which of its equals it is."""
+
+    rows: Rows
+    keys: Array
+
+    @property
+    def nbytes(self) -> int:
+        return self.rows.nbytes + self.keys.nbytes
+
+
+def keyed(data: Parts[Rows]) -> Parts[KeyedRows]:
+    return data.regrouped(_by_content, joined).map(_with_keys).kept()
+
+
+def _by_content(rows: Rows, count: int) -> list[Rows]:
+    groups = rows.hashes() % np.uint64(count)
+    return [rows.taken(np.flatnonzero(groups == group)) for group in range(count)]
+
+
+def _with_keys(rows: Rows) -> KeyedRows:
+    """A heavy row is split into copies, so that each can be drawn on its own."""
+    if rows.weights is not None:
+        copies = np.minimum(np.ceil(rows.weights), _MOST_COPIES).astype(np.int64)
+        rows = Rows(rows.codes.repeat(copies, axis=1), (rows.weights / copies).repeat(copies))
+    hashes = rows.hashes()
+    order = np.lexsort((rows.multiples, hashes))
+    hashes = hashes[order]
+    ranks = np.arange(len(rows)) - np.searchsorted(hashes, hashes)
+    return KeyedRows(rows.taken(order), _mixed(_mixed(hashes) + ranks.astype(np.uint64)))
+
+
+def _mixed(keys: Array) -> Array:
+    """The finaliser of SplitMix64."""
+    keys = (keys ^ keys >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ keys >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return keys ^ keys >> np.uint64(31)
+
+
+def uniform(keys: Array, *purpose: int) -> Floats:
+    """A number from 0 to 1 for each key. Each purpose has other numbers."""
+    salt = np.random.SeedSequence(purpose).generate_state(1, np.uint64)
+    return (_mixed(keys + salt) >> np.uint64(11)) * 2.0**-53
+
+
+def resampled(part: KeyedRows, *purpose: int) -> Rows:
+    """The Poisson bootstrap: each row is taken as often as a draw with mean 1 says."""
+    draws, rows = uniform(part.keys, *purpose), part.rows
+    if rows.weights is None or rows.weights.max(initial=0) <= 1:
+        return rows.taken(np.arange(len(rows)).repeat(np.searchsorted(_POISSON, draws)))
+    from scipy.stats import poisson
+
+    means = np.maximum(rows.weights, 1)  # A copy may still stand for many rows.
+    weights = np.maximum(poisson.ppf(draws, means), 0) * rows.weights / means
+    return Rows(rows.codes, weights).taken(np.flatnonzero(weights))

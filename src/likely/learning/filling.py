@@ -1,0 +1,128 @@
+"""Structural EM: draw the blanks given the rest of their rows, search on the whole, and repeat.
+
+The draws are Gibbs steps, which need no inference and so suit any graph. They serve the search
+only. The tables come from exact EM on the rows as they were.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likely.arrays import Array, Floats, Ints
+from likely.jit import Kernel
+from likely.learning.constraints import Graph
+from likely.learning.counting import Scopes, count
+from likely.learning.draws import KeyedRows, keyed, uniform
+from likely.learning.parts import Parts
+from likely.learning.rows import Rows
+from likely.progress import Progress
+from likely.structure.graphs import children_of
+
+_SEARCHES = 5
+_SWEEPS = 8  # Between two searches.
+
+
+@dataclass(frozen=True, eq=False)
+class _Filled:
+    part: KeyedRows
+    codes: Array
+
+    @property
+    def nbytes(self) -> int:
+        return self.codes.nbytes
+
+
+def _unfilled(part: KeyedRows) -> _Filled:
+    return _Filled(part, part.rows.codes)
+
+
+def _rows(filled: _Filled) -> Rows:
+    return replace(filled.part.rows, codes=filled.codes)
+
+
+def search_with_blanks(
+    data: Parts[Rows],
+    sizes: Sequence[int],
+    search: Callable[[Parts[Rows]], tuple[Graph, float]],
+    seed: int,
+) -> tuple[Graph, float]:
+    filled = keyed(data).map(_unfilled)
+    graph: Graph = [()] * len(sizes)
+    with Progress("Searching", _SEARCHES) as progress:
+        for round_ in range(_SEARCHES):
+            families = Scopes([(*parents, child) for child, parents in enumerate(graph)], sizes)
+            for sweep in range(_SWEEPS if round_ else 1):
+                logs = _log_tables(filled.map(_rows).total(count, families), families)
+                filled = filled.map(_swept, graph, families, logs, (seed, round_, sweep))
+                filled = filled.whole(_only)
+            graph, score = search(filled.map(_rows))
+            progress.advance()
+    return graph, score
+
+
+def _only(parts: list[_Filled]) -> _Filled:
+    (part,) = parts
+    return part
+
+
+def _log_tables(counts: Floats, families: Scopes) -> Floats:
+    tables = [table + 1 / table.shape[-1] for table in families.tables(np.round(counts, 6))]
+    return np.log(np.concatenate([t / t.sum(axis=-1, keepdims=True) for t in tables], axis=None))
+
+
+def _swept(
+    filled: _Filled, graph: Graph, families: Scopes, logs: Floats, purpose: tuple[int, ...]
+) -> _Filled:
+    codes, seen = filled.codes.copy(), filled.part.rows.codes
+    layout = families.sizes, families.members, families.starts, families.places
+    for variable, children in enumerate(children_of(graph)):
+        blanks = np.flatnonzero(seen[variable] < 0)
+        if len(blanks):
+            draws = uniform(filled.part.keys[blanks], *purpose, variable)
+            blanket = np.array([variable, *children])
+            kernel = _redraw.sized(10 * len(blanks) * len(blanket))
+            kernel(codes, variable, blanks, draws, blanket, *layout, logs)
+    return _Filled(filled.part, codes)
+
+
+@Kernel
+def _redraw(
+    codes: Array,
+    variable: int,
+    blanks: Ints,
+    draws: Floats,
+    blanket: Ints,
+    sizes: Ints,
+    members: Ints,
+    starts: Ints,
+    places: Ints,
+    logs: Floats,
+) -> None:
+    """Draw the variable anew in each of these rows, given the families that it is in."""
+    chances = np.zeros(sizes[variable])
+    for blank in range(len(blanks)):
+        row = blanks[blank]
+        for state in range(len(chances)):
+            chances[state] = 0.0
+        for family in blanket:
+            cell, stride = 0, 0
+            for at in range(starts[family], starts[family + 1]):
+                member = members[at]
+                is_drawn = member == variable
+                cell = cell * sizes[member] + (0 if is_drawn else int(codes[member, row]))
+                stride = stride * sizes[member] + is_drawn
+            for state in range(len(chances)):
+                chances[state] += logs[places[family] + cell + state * stride]
+        top, total = chances[0], 0.0
+        for state in range(len(chances)):
+            top = max(top, chances[state])
+        for state in range(len(chances)):
+            total = chances[state] = total + math.exp(chances[state] - top)
+        drawn = 0
+        for state in range(len(chances) - 1):
+            drawn += chances[state] <= draws[blank] * total
+        codes[variable, row] = drawn

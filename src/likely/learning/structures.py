@@ -1,0 +1,174 @@
+"""`learn`: a graph and its tables, from data."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from likely.errors import ModelError, QueryError
+from likely.learning import climbing, trees
+from likely.learning.checks import check_choice, check_number, names_in
+from likely.learning.columns import BINS, Binning, variables_of
+from likely.learning.constraints import Arcs, Constraints, Graph, Tiers, constraints_of
+from likely.learning.data import Reading, Weights, encoded
+from likely.learning.draws import keyed, resampled
+from likely.learning.equivalence import class_of
+from likely.learning.estimation import Settings, blank_network, estimated
+from likely.learning.filling import search_with_blanks
+from likely.learning.independence import outcomes_of_tests
+from likely.learning.orders import order_search
+from likely.learning.parts import Parts
+from likely.learning.pc import pc_stable
+from likely.learning.reports import LearnedNetwork, Search
+from likely.learning.rows import Rows, census_of, joined
+from likely.learning.scores import SCORES, CountScore, Score
+from likely.progress import Progress
+from likely.structure.variables import Variables
+
+METHODS = ("orders", "hill-climbing", "tabu", "pc", "chow-liu", "tan")
+
+
+def learn(
+    data: Any,
+    *,
+    method: str = "orders",
+    score: str | None = None,
+    target: str | None = None,
+    required: Arcs = (),
+    forbidden: Arcs = (),
+    tiers: Tiers = (),
+    max_parents: int | None = None,
+    ignore: str | Iterable[str] = (),
+    bins: Binning = BINS,
+    weights: Weights = None,
+    prior: float | None = None,
+    equivalent_sample_size: float = 1.0,
+    alpha: float = 0.01,
+    bootstrap: int = 0,
+    iterations: int = Settings.iterations,
+    seed: int = 0,
+) -> LearnedNetwork:
+    """A network for the columns of `data`, with a `report` on it. Cells may be blank.
+
+    - `method`: "orders", "hill-climbing", "tabu", "pc" at level `alpha`, "chow-liu", or "tan" for
+      a `target`.
+    - `score`: "bic", or "bdeu" with an `equivalent_sample_size`. Trees use the likelihood alone,
+      unless a score is named.
+    - `required` and `forbidden` are (parent, child) pairs. No arc runs from one of the `tiers`,
+      which are lists of variables, to an earlier one.
+    - `ignore` leaves columns out. `bootstrap` is a number of resamples, for confidence in arcs.
+    - `bins`, `weights`, `prior` and `iterations` are as in `fit`.
+    """
+    _check(method, score, target, equivalent_sample_size, alpha, bootstrap)
+    settings = Settings(prior, iterations=iterations, seed=seed)
+    batches = Reading(ignore=names_in(ignore), weights=weights).parts(data)
+    columns = variables_of(batches, bins, named=False)
+    # Ties go by name, so that the order of the columns does not matter.
+    variables = Variables(sorted(columns, key=lambda variable: variable.name))
+    searcher = _Searcher(
+        method,
+        score,
+        [len(variable.states) for variable in variables],
+        constraints_of(variables, required, forbidden, tiers, max_parents),
+        None if target is None else variables.index(target),
+        equivalent_sample_size,
+        alpha,
+        seed,
+    )
+    rows = batches.map(encoded, list(variables), "raise").whole(joined)
+    graph, value = searcher.search(rows)
+    report = estimated(blank_network(list(variables), graph), rows, settings)
+    search = Search(
+        method,
+        SCORES[score or "bic"],
+        value,
+        class_of(graph, variables.names, searcher.constraints),
+        _confidence(searcher, rows, variables.names, bootstrap) if bootstrap else None,
+    )
+    return LearnedNetwork.of(replace(report.in_order([v.name for v in columns]), search=search))
+
+
+def _check(
+    method: str, score: str | None, target: object, imaginary: float, alpha: float, bootstrap: int
+) -> None:
+    check_choice("method", method, METHODS)
+    check_choice("score", score or "bic", SCORES)
+    check_number("equivalent_sample_size", imaginary, 1e-9)
+    check_number("bootstrap", bootstrap, whole=True)
+    check_number("alpha", alpha)
+    if not 0 < alpha < 1:
+        raise QueryError(f"`alpha` must be between 0 and 1, found {alpha!r}.")
+    if (method == "tan") != (target is not None):
+        raise QueryError(
+            "`target` (--target) names the class for the method 'tan', and only there."
+        )
+
+
+@dataclass(frozen=True)
+class _Searcher:
+    method: str
+    score: str | None
+    sizes: list[int]
+    constraints: Constraints
+    target: int | None
+    imaginary: float
+    alpha: float
+    seed: int
+
+    def search(self, data: Parts[Rows]) -> tuple[Graph, float]:
+        """The graph and its score. Where there are blanks, that is the score with them drawn."""
+        census = data.total(census_of)
+        if not census.rows:
+            raise ModelError("The table has no rows to learn from.")
+        # Tests leave out the rows with a blank in their own variables, and need no draws.
+        graph = self._by_tests(data) if self.method == "pc" else None
+        if census.blanks.any():
+            return search_with_blanks(data, self.sizes, partial(self._scored, graph), self.seed)
+        return self._scored(graph, data)
+
+    def _by_tests(self, data: Parts[Rows]) -> Graph:
+        def p_values(scopes: Any) -> Any:
+            return outcomes_of_tests(data, self.sizes, scopes)[:, 3]
+
+        return pc_stable(p_values, self.constraints, self.alpha)
+
+    def _scored(self, graph: Graph | None, data: Parts[Rows]) -> tuple[Graph, float]:
+        score_by = partial(CountScore, data, data.total(census_of), self.sizes)
+        score = score_by(self.score or "bic", self.imaginary)
+        if self.method in ("chow-liu", "tan"):
+            own = score if self.score else score_by("likelihood", 0)
+            graph = trees.tree(own, self.constraints, self.target)
+        graph = graph or self._by_score(score)
+        return graph, float(np.trace(score.around(list(enumerate(graph)))))
+
+    def _by_score(self, score: Score) -> Graph:
+        if self.method == "orders":
+            return order_search(score, self.constraints, self.seed)
+        search = climbing.tabu if self.method == "tabu" else climbing.hill_climbing
+        return search(score, self.constraints)
+
+
+def _confidence(
+    searcher: _Searcher, data: Parts[Rows], names: tuple[str, ...], resamples: int
+) -> dict[tuple[str, str], float]:
+    votes: dict[tuple[str, str], float] = defaultdict(float)
+    rows = keyed(data)
+    with Progress("Resampling", resamples) as progress:
+        for resample in range(resamples):
+            sample = rows.map(resampled, searcher.seed, resample).whole(joined)
+            graph = searcher.constraints.least_graph()
+            if sample.total(len):
+                graph, _ = searcher.search(sample)
+            found = class_of(graph, names, searcher.constraints)
+            for arc in found.directed:
+                votes[arc] += 1
+            for link in found.undirected:
+                votes[link] += 0.5
+                votes[link[::-1]] += 0.5
+            progress.advance()
+    return {arc: votes[arc] / resamples for arc in sorted(votes, key=lambda a: (-votes[a], a))}

@@ -1,0 +1,112 @@
+"""The values in each column and how often they occur, in bounded memory.
+
+Tallies add up, and the sum does not depend on how the rows were ordered or divided.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+
+from likely.arrays import Floats
+from likely.errors import FileFormatError, listing
+from likely.formats.tables.columns import map_columns
+from likely.formats.tables.numerals import measurements
+from likely.formats.tables.states import plain_values
+from likely.learning.data import Batch
+
+MOST_VALUES = 2**15 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Distinct `cells`. Past `MOST_VALUES`, numbers go to `numbers` and lose their last bits."""
+
+    cells: pl.Series
+    weights: Floats
+    filled: int  # Cells that are not null.
+    numbers: Floats = field(default_factory=lambda: np.zeros(0))
+    number_weights: Floats = field(default_factory=lambda: np.zeros(0))
+    lost_bits: int = 0
+    is_cut: bool = False
+    is_declared: bool = False  # The cells are the categories of the column's type, in their order.
+
+    def __add__(self, other: Tally) -> Tally:
+        if self.is_declared and other.is_declared and self.cells.equals(other.cells):
+            return replace(self, filled=self.filled + other.filled)
+        sides = [self.cells, other.cells]
+        if sides[0].dtype != sides[1].dtype:
+            sides = [side.cast(pl.String) for side in sides]
+        cells, weights = _summed(pl.concat(sides), np.concatenate((self.weights, other.weights)))
+        return Tally(
+            cells,
+            weights,
+            self.filled + other.filled,
+            np.concatenate((self.numbers, other.numbers)),
+            np.concatenate((self.number_weights, other.number_weights)),
+            max(self.lost_bits, other.lost_bits),
+            self.is_cut or other.is_cut,
+        ).bounded()
+
+    def bounded(self) -> Tally:
+        if len(self.cells) <= MOST_VALUES and not self.is_cut:
+            return self
+        whole, lost = self.with_numbers_apart(), self.lost_bits
+        bits = whole.numbers.view(np.int64)
+        while np.count_nonzero(np.diff(bits >> lost)) >= MOST_VALUES:
+            lost += 1
+        numbers, weights = _merged((bits >> lost << lost).view(np.float64), whole.number_weights)
+        kept = whole.cells.arg_sort().head(MOST_VALUES).to_numpy()
+        cells = whole.cells.gather(kept)
+        return Tally(cells, whole.weights[kept], self.filled, numbers, weights, lost, True)
+
+    def with_numbers_apart(self) -> Tally:
+        """With all numbers in `numbers`, distinct and rising, and only the rest in `cells`."""
+        values = measurements(self.cells)
+        is_text = np.isnan(values)
+        numbers, weights = _merged(
+            np.concatenate((self.numbers, values[~is_text])),
+            np.concatenate((self.number_weights, self.weights[~is_text])),
+        )
+        rest = replace(self, cells=self.cells.filter(is_text), weights=self.weights[is_text])
+        return replace(rest, numbers=numbers, number_weights=weights)
+
+
+def _merged(numbers: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    distinct, groups = np.unique(numbers + 0.0, return_inverse=True)
+    return distinct, np.bincount(groups, weights, len(distinct)).astype(float)
+
+
+def _summed(cells: pl.Series, weights: Floats | None) -> tuple[pl.Series, Floats]:
+    frame = cells.alias("cell").to_frame()
+    if weights is None:
+        sums = frame.group_by("cell").len("weight")
+    else:
+        sums = frame.hstack([pl.Series("weight", weights)]).group_by("cell").sum()
+    sums = sums.drop_nulls() if cells.has_nulls() else sums
+    return sums["cell"], sums["weight"].to_numpy().astype(float)
+
+
+class Tallies(dict[str, Tally]):
+    def __add__(self, other: Tallies) -> Tallies:
+        if odd := sorted(self.keys() ^ other.keys()):
+            raise FileFormatError(f"Only some parts of the table have the columns {listing(odd)}.")
+        return Tallies({name: tally + other[name] for name, tally in self.items()})
+
+
+def tallies_of(batch: Batch) -> Tallies:
+    def tally(column: pl.Series) -> Tally:
+        filled = len(column) - column.null_count()
+        if isinstance(column.dtype, pl.Enum):  # Its type lists its states.
+            states = column.dtype.categories
+            return Tally(states, np.ones(len(states)), filled, is_declared=True)
+        if column.dtype == pl.Object or column.dtype.is_nested():
+            texts = [None if value is None else str(value) for value in plain_values(column)]
+            column = pl.Series(texts, dtype=pl.String)
+        return Tally(*_summed(column, batch.weights), filled).bounded()
+
+    frame = batch.frame
+    found = map_columns(tally, frame.get_columns(), cells=frame.height * frame.width)
+    return Tallies(zip(frame.columns, found, strict=True))
