@@ -123,3 +123,8 @@ def sensitivity(path, question, top):
         lambda evidence: net.sensitivity(question, given=evidence, top=top),
         lambda frame: frame.row(0, named=True),
     )
+
+
+def solve(path, order):
+    net = lk.load(path)
+    return lambda _: net.solve().expected_utility

@@ -107,3 +107,16 @@ def intervene(path, **setting):
         return engines[cause].posterior(outcome).toarray()
 
     return call
+
+
+def solve(path, order):
+    diagram = gum.loadID(path)
+
+    def call(_):
+        inference = gum.ShaferShenoyLIMIDInference(diagram)
+        if len(order) > 1:
+            inference.addNoForgettingAssumption(order)
+        inference.makeInference()
+        return inference.MEU()["mean"]
+
+    return call

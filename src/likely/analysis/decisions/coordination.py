@@ -67,7 +67,7 @@ def _follow(diagram: Diagram, decision: int, policy: Ints) -> None:
 def _improved(diagram: Diagram, decisions: list[int], policies: Policies) -> dict[int, Choice]:
     """Update one policy at a time. A choice stays unless another is better."""
     policies, choices = policies.copy(), {}
-    terms = {d: sorted(diagram.below(d).intersection(diagram.terms)) for d in decisions}
+    terms = {d: diagram.terms_among(diagram.below(d)) for d in decisions}
     for _ in range(_MOST_ROUNDS):
         changed = False
         for decision in reversed(decisions):

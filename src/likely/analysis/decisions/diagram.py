@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -149,6 +152,16 @@ class Diagram:
                 informed.update(down)
         return needed, seen
 
+    def terms_among(self, nodes: set[int]) -> list[int]:
+        return sorted([node for node in nodes if node in self.terms])
+
+    @cached_property
+    def _watched_up_to(self) -> dict[int, int]:
+        """All that each decision or an earlier one may observe. Solving only takes from it."""
+        return dict(zip(self.known, accumulate(self.known.values(), or_), strict=True))
+
     def _observers(self, nodes: set[int], but: set[int]) -> list[int]:
         bits = as_bits(nodes)
+        if not self.known or not bits & self._watched_up_to[next(reversed(self.known))]:
+            return []
         return [d for d, known in self.known.items() if known & bits and d not in but]

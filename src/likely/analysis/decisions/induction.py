@@ -44,7 +44,7 @@ def _settled(diagram: Diagram, decision: int) -> Choice | None:
     sequence costs only its own size.
     """
     below = diagram.below(decision)
-    terms = sorted(below.intersection(diagram.terms))
+    terms = diagram.terms_among(below)
     needed, seen = diagram.relevant(terms, diagram.known[decision] | 1 << decision)
     observed = tuple(sorted(seen - {decision}))
     diagram.known[decision] = as_bits(observed)
