@@ -1,8 +1,24 @@
 # R's bnlearn: `Rscript bnlearn.R JOB.json RESULT.json`. The timing follows worker.py.
 suppressMessages(library(bnlearn))
 
+factors_in <- function(path) read.csv(path, colClasses = "factor", check.names = FALSE)
+
 # A task returns the function to call on each case, and one that summarises its result.
 tasks <- list(
+  learn = function(data) {
+    frame <- factors_in(data)
+    searches <- list(`hill-climbing` = hc, tabu = tabu, mmhc = mmhc)
+    list(call = function(method) searches[[method]](frame), summarise = function(dag) unname(arcs(dag)))
+  },
+  fit = function(data, parents) {
+    frame <- factors_in(data)
+    dag <- empty.graph(names(frame))
+    arcs(dag) <- cbind(from = unlist(parents), to = rep(names(parents), lengths(parents)))
+    list(
+      call = function(case) bn.fit(dag, frame, replace.unidentifiable = TRUE),
+      summarise = function(net) lapply(net, function(node) as.vector(node$prob))
+    )
+  },
   sample = function(path, rows) {
     net <- read.bif(path)
     list(

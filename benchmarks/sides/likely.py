@@ -128,3 +128,44 @@ def sensitivity(path, question, top):
 def solve(path, order):
     net = lk.load(path)
     return lambda _: net.solve().expected_utility
+
+
+def _categories(data):
+    import polars as pl
+
+    frame = pl.read_csv(data, infer_schema=False)
+    return frame.cast({c.name: pl.Enum(c.drop_nulls().unique().sort()) for c in frame}).rechunk()
+
+
+def _tables(net):
+    return {name: net.table(name).to_numpy() for name in net.variables}
+
+
+def learn(data):
+    frame = _categories(data)
+    return lambda method: lk.learn(frame, method=method), lambda net: net.arcs
+
+
+def fit(data, parents):
+    frame = _categories(data)
+    return lambda _: lk.fit(parents, frame, prior=0), _tables
+
+
+def em(data, parents, iterations):
+    frame = _categories(data)
+    return (
+        lambda _: lk.fit(parents, frame, prior=1, iterations=iterations, tolerance=0),
+        lambda net: {"tables": _tables(net), "iterations": net.report.em.iterations},
+    )
+
+
+def cross_validate(folds, target):
+    import polars as pl
+
+    def chances(method, train, test):
+        net = lk.learn(train, method=method, target=target if method == "tan" else None)
+        answers = net.predict(test, target, unknown="blank")
+        truths = pl.read_csv(test, infer_schema=False)[target]
+        return [answers[f"{target}={truth}"][row] for row, truth in enumerate(truths)]
+
+    return lambda method: [chance for fold in folds for chance in chances(method, *fold)]

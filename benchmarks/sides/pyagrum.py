@@ -120,3 +120,72 @@ def solve(path, order):
         return inference.MEU()["mean"]
 
     return call
+
+
+def _learner(data, threads="all"):
+    """Making one reads the file, which is not timed."""
+    learner = gum.BNLearner(data, ["?", ""])
+    learner.setNumberOfThreads(os.cpu_count() if threads == "all" else threads)
+    return learner
+
+
+def _searched(learner, method):
+    if method == "miic":
+        return learner.useMIIC().learnDAG()
+    learner.useScoreBIC()
+    if method == "tabu":
+        return learner.useLocalSearchWithTabuList().learnDAG()
+    return learner.useGreedyHillClimbing().learnDAG()
+
+
+def _dag(learner, parents):
+    dag = gum.DAG()
+    dag.addNodes(learner.nbCols())
+    for child in parents:
+        for parent in parents[child]:
+            dag.addArc(learner.idFromName(parent), learner.idFromName(child))
+    return dag
+
+
+def _tables(bn):
+    return {name: bn.cpt(name).toarray() for name in bn.names()}
+
+
+def learn(data, threads="all"):
+    learner = _learner(data, threads)
+    return (
+        lambda method: _searched(learner, method),
+        lambda dag: [[learner.nameFromId(end) for end in arc] for arc in dag.arcs()],
+    )
+
+
+def fit(data, parents, threads):
+    learner = _learner(data, threads).useSmoothingPrior(1e-9)  # It refuses unseen settings.
+    dag = _dag(learner, parents)
+    return lambda _: learner.learnParameters(dag), _tables
+
+
+def em(data, parents, iterations, threads):
+    learner = _learner(data, threads).useSmoothingPrior(1).useEM(1e-12).EMsetMaxIter(iterations)
+    dag = _dag(learner, parents)
+    return (
+        lambda _: learner.learnParameters(dag),
+        lambda bn: {"tables": _tables(bn), "iterations": learner.EMnbrIterations()},
+    )
+
+
+def cross_validate(folds, target):
+    """pyAgrum cannot search with blanks, so a blank is a state of its own, which drops no row."""
+
+    def chances(method, train, test):
+        learner = gum.BNLearner(train, ["?"]).useSmoothingPrior(1)
+        bn = learner.learnParameters(_searched(learner, method))
+        inference = gum.LazyPropagation(bn)
+        with open(test, newline="") as file:  # noqa: PTH123
+            for record in csv.DictReader(file):
+                truth = record.pop(target)
+                known = {v: cell for v, cell in record.items() if cell in bn.variable(v).labels()}
+                inference.setEvidence(known)
+                yield inference.posterior(target)[{target: truth}]
+
+    return lambda method: [chance for fold in folds for chance in chances(method, *fold)]
