@@ -85,13 +85,13 @@ def _umbrella() -> Network:
 
 
 def _wildcatter() -> Network:
-    tested = [[0.1, 0.3, 0.6, 0], [0.3, 0.4, 0.3, 0], [0.5, 0.4, 0.1, 0]]
+    tested = [[0.1, 0.3, 0.6, 0.0], [0.3, 0.4, 0.3, 0.0], [0.5, 0.4, 0.1, 0.0]]
     readings = ["closed", "open", "diffuse", "none"]
     return Network(
         {
             "Oil": {"dry": 0.5, "wet": 0.3, "soaking": 0.2},
             "Test": decision(["yes", "no"]),
-            "Result": cpt(["Test", "Oil"], [tested, [[0, 0, 0, 1]] * 3], states=readings),
+            "Result": cpt(["Test", "Oil"], [tested, [[0.0, 0.0, 0.0, 1.0]] * 3], states=readings),
             "Drill": decision(["yes", "no"], knows="Result"),
             "Cost": utility("Test", {"yes": -10, "no": 0}),
             "Profit": utility(["Drill", "Oil"], [[-70, 50, 200], [0, 0, 0]]),
