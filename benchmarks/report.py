@@ -10,6 +10,9 @@ from benchmarks.running import Job, Result, measure, measure_best
 
 faults: list[str] = []
 
+_MINUTES_FOR_PEERS = ("link", "munin1")
+_BY_NAME = "runs only with `--only`"
+
 
 def print_header(title: str, *columns: str) -> None:
     print(f"\n## {title}\n")
@@ -37,6 +40,8 @@ def megabytes(result: Result) -> str:
 
 
 def time_of(result: Result) -> str:
+    if result.failure == _BY_NAME:
+        return _BY_NAME
     return f"failed: {result.failure}" if result.failure else duration(result.seconds)
 
 
@@ -77,7 +82,7 @@ class Comparison:
                 setting += f", ready in {duration(theirs.setup)}"
             if ours.failure or theirs.failure:
                 ratio = ""
-            elif agree(ours.answers, theirs.answers):
+            elif agree(ours.answers[: len(theirs.answers)], theirs.answers):
                 times = self._ratios[peer][name] = theirs.seconds / ours.seconds
                 ratio = rounded(times) if times >= 1 else f"**{rounded(times)}, a loss**"
             else:
@@ -112,6 +117,9 @@ def compare(
     table = Comparison(title, chosen, show_setup=show_setup)
     for job in jobs:
         ours = measure_ours(job)
-        theirs = {peer: measure_best(peer, job, settings[peer], options.race) for peer in chosen}
+        if job.name in _MINUTES_FOR_PEERS and job.task != "read" and options.only is None:
+            theirs = dict.fromkeys(chosen, Result(failure=_BY_NAME))
+        else:
+            theirs = {p: measure_best(p, job, settings[p], options.race) for p in chosen}
         table.add(job.name, ours, theirs, lambda *answers, job=job: agree(job, *answers))
     table.finish()

@@ -13,6 +13,7 @@ READY = "The task is set up."
 WARM_UP_SECONDS, WARM_UP_CALLS = 1.0, 3
 ROUND_SECONDS, ROUNDS = 0.06, 5
 PATIENCE_SECONDS = 3.0  # A side that is this slow stops warming up, or repeating, early.
+ONE_CALL_SECONDS = 15.0  # A first call that takes this long is the only one.
 
 
 def main(side: str, job_file: str, result_file: str) -> None:
@@ -57,7 +58,9 @@ def _fresh(prepare, cases):
 def _warm(call, cases):
     """The time per call after a warm-up, and an answer from before it and from after it."""
     patience = perf_counter() + PATIENCE_SECONDS
-    before = call(cases[0])
+    first, (before,) = _once(call, cases[:1])
+    if first > ONE_CALL_SECONDS:
+        return first, [before]
     end = perf_counter() + WARM_UP_SECONDS
     for calls, case in enumerate(itertools.cycle(cases[2:] or cases), start=1):
         now = perf_counter()
