@@ -66,7 +66,10 @@ def samples(options, grid=GRID, blanks: float = 0.0):
         codes = {
             v: codes for v, (states, codes) in found.items() if len(states) > 1
         }  # R needs two.
-        parents = {v: [p for p in network.parents[v] if p in codes] for v in codes}
+        # Searches break ties by position or by name, and the files list parents first.
+        names = {str(v): f"v{number:03}" for number, v in enumerate(rng.permutation(list(codes)))}
+        parents = {names[v]: [names[p] for p in network.parents[v] if p in codes] for v in names}
+        codes = {names[v]: codes[v] for v in names}
         path = options.scratch / "sample.csv"
         pl.DataFrame(_column(v, codes[v], rng.random(rows) < blanks) for v in codes).write_csv(path)
         yield Sample(label, parents, codes, path)

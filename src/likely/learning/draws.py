@@ -28,7 +28,7 @@ class KeyedRows:
 
 
 def keyed(data: Parts[Rows]) -> Parts[KeyedRows]:
-    return data.regrouped(_by_content, joined).map(_with_keys).kept()
+    return data.regrouped(_by_content, joined).map(_with_keys).whole()
 
 
 def _by_content(rows: Rows, count: int) -> list[Rows]:

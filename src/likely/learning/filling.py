@@ -57,16 +57,10 @@ def search_with_blanks(
             families = Scopes([(*parents, child) for child, parents in enumerate(graph)], sizes)
             for sweep in range(_SWEEPS if round_ else 1):
                 logs = _log_tables(filled.map(_rows).total(count, families), families)
-                filled = filled.map(_swept, graph, families, logs, (seed, round_, sweep))
-                filled = filled.whole(_only)
+                filled = filled.map(_swept, graph, families, logs, (seed, round_, sweep)).whole()
             graph, score = search(filled.map(_rows))
             progress.advance()
     return graph, score
-
-
-def _only(parts: list[_Filled]) -> _Filled:
-    (part,) = parts
-    return part
 
 
 def _log_tables(counts: Floats, families: Scopes) -> Floats:

@@ -32,6 +32,7 @@ class _State(NamedTuple):
     places: Ints
     chosen: Ints
     waiting: Ints  # Whether a variable might have a better place.
+    pulled: Ints
     own: Ints  # For the variable being weighed: its candidate in each place,
     theirs: Ints  # each other variable's candidate once it has been passed,
     gains: Floats  # and what each place would gain.
@@ -45,14 +46,14 @@ def improve_order(
 ) -> float:
     """Improve `order` in place, put each variable's candidate in `chosen`, and give their score."""
     count = len(order)
-    numbers = np.zeros((6, count), np.int64)
+    numbers = np.zeros((7, count), np.int64)
     state = _State(
-        order, numbers[0], chosen, numbers[1], numbers[2], numbers[3],
+        order, numbers[0], chosen, numbers[1], numbers[2], numbers[3], numbers[4],
         np.zeros(count), np.zeros((count, count), np.int32), np.zeros(1, np.int64),
     )  # fmt: skip
     state.random[0] = seed % 2147483646 + 1
     _begin(pool, state)
-    kept_order, kept_chosen, best = numbers[4], numbers[5], -math.inf
+    kept_order, kept_chosen, best = numbers[5], numbers[6], -math.inf
     for kick in range(kicks + 1):
         behind = -_kick(pool, state) if kick else 0.0
         _descend(pool, state, behind, tolerance)
@@ -152,11 +153,8 @@ def _move(pool: Candidates, state: _State, variable: int, target: int, wakes: bo
         places[moved] = place
         if wakes and state.theirs[moved] != state.chosen[moved]:
             state.waiting[moved] = 1
-            for candidate in (state.chosen[moved], state.theirs[moved]):
-                at = 0
-                while pool.parents[candidate, at] >= 0:
-                    state.waiting[pool.parents[candidate, at]] = 1
-                    at += 1
+            _flag(pool.parents, state.chosen[moved], state.waiting)
+            _flag(pool.parents, state.theirs[moved], state.waiting)
         state.chosen[moved] = state.theirs[moved]
 
 
@@ -189,17 +187,56 @@ def _descend(pool: Candidates, state: _State, behind: float, tolerance: float) -
 
 @inner
 def _kick(pool: Candidates, state: _State) -> float:
-    """Move a few related variables to random places, and give the gain."""
+    """Upset a few related variables, and give the gain."""
     variable, gain = _below(state.random, len(state.order)), 0.0
-    for _ in range(2 + _below(state.random, _MOST_KICKED - 1)):
-        low, high = _weigh(pool, state, variable)
-        target = low + _below(state.random, high - low)
-        gain += state.gains[target]
-        _move(pool, state, variable, target, True)
-        near = min(pool.starts[variable + 1] - pool.starts[variable], _NEAR_CANDIDATES)
-        candidate, size = pool.starts[variable] + _below(state.random, near), 0
+    pulls = _below(state.random, 4) > 0
+    for _ in range(1 + _below(state.random, 3 if pulls else _MOST_KICKED)):
+        first = pool.starts[variable]
+        if pulls and state.chosen[variable] > first:
+            candidate = first + _below(state.random, state.chosen[variable] - first)
+            gain += _pull(pool, state, variable, candidate)
+        else:
+            gain += _put(pool, state, variable, _below(state.random, len(state.order)))
+            near = min(pool.starts[variable + 1] - first, _NEAR_CANDIDATES)
+            candidate = first + _below(state.random, near)
+        size = 0
         while pool.parents[candidate, size] >= 0:
             size += 1
         if size:
             variable = pool.parents[candidate, _below(state.random, size)]
     return gain
+
+
+@inner
+def _pull(pool: Candidates, state: _State, variable: int, candidate: int) -> float:
+    """Bring a candidate's parents ahead of the variable, with their ancestors so that they lose
+    nothing else. No series of single steps that each gain could do that."""
+    order, pulled, here = state.order, state.pulled, state.places[variable]
+    for place in range(len(order)):
+        pulled[place] = 0
+    _flag(pool.parents, candidate, pulled)
+    for place in range(len(order) - 1, here, -1):
+        if pulled[order[place]]:
+            _flag(pool.parents, state.chosen[order[place]], pulled)
+    gain = 0.0
+    for place in range(here + 1, len(order)):
+        if pulled[order[place]]:
+            gain += _put(pool, state, order[place], state.places[variable])
+    return gain
+
+
+@inner
+def _put(pool: Candidates, state: _State, variable: int, place: int) -> float:
+    """Move a variable as near to this place as the required arcs allow, and give the gain."""
+    low, high = _weigh(pool, state, variable)
+    target = min(max(place, low), high - 1)
+    _move(pool, state, variable, target, True)
+    return state.gains[target]
+
+
+@inlined
+def _flag(parents: Array, candidate: int, flags: Ints) -> None:
+    at = 0
+    while parents[candidate, at] >= 0:
+        flags[parents[candidate, at]] = 1
+        at += 1

@@ -35,8 +35,8 @@ class Parts(Protocol[T_co]):
     def kept(self, most: float = math.inf) -> Parts[T_co]:
         """The same parts, worked out once if they fit in memory and in `most` bytes."""
 
-    def whole(self, join: Callable[[list[Any]], Any]) -> Parts[T_co]:
-        """Like `kept`, with the parts on one machine joined. They must fit."""
+    def whole(self, join: Callable[[list[Any]], Any] | None = None) -> Parts[T_co]:
+        """Like `kept`, but at once, and they must fit. `join` makes one part of a machine's."""
 
     def regrouped(self, split: Callable[..., Any], join: Callable[..., Any]) -> Parts[T_co]:
         """Each part is `split(part, count)` into groups, and each group's pieces are joined."""
@@ -73,11 +73,11 @@ class Local(Generic[T]):
                 fits = fits and size <= min(most, _room(size))
                 held = [*held, part] if fits else []
                 yield part
-            complete.extend(held)
+            complete[:] = held  # Two threads may both get here.
 
         return Local(produce)
 
-    def whole(self, join: Callable[[list[T]], T]) -> Local[T]:
+    def whole(self, join: Callable[[list[T]], T] | None = None) -> Local[T]:
         held, size = [], 0
         for part in self.produce():
             held.append(part)
@@ -88,7 +88,7 @@ class Local(Generic[T]):
                     f"{describe_bytes(_room(size))} that the limit leaves for them. Learn from a "
                     "sample and `fit` on all rows, or use a cluster (--scheduler)."
                 )
-        return Local.of([join(held)])
+        return Local.of([join(held)] if join else held)
 
     def regrouped(self, split: Callable[..., Any], join: Callable[..., Any]) -> Local[T]:
         return self.whole(join)
@@ -122,7 +122,7 @@ class Remote(Generic[T]):
             return self
         return Remote(list(require("dask", extra="dask").persist(*self.tasks)))
 
-    def whole(self, join: Callable[[list[T]], T]) -> Remote[T]:
+    def whole(self, join: Callable[[list[T]], T] | None = None) -> Remote[T]:
         return self.kept()
 
     def regrouped(self, split: Callable[..., Any], join: Callable[..., Any]) -> Remote[T]:

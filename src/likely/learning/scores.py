@@ -57,7 +57,7 @@ class CountScore:
         self._sizes, self._slots = sizes, Slots(sizes)
         self._words = census.rows / 64
         unit = _FRACTION if census.is_fractional else 1.0
-        self._bits = data.map(bits_of, self._slots, unit).kept()
+        self._bits = data.map(bits_of, self._slots, unit).whole()
         self._at_once = _REMOTE_COUNTS_AT_ONCE if data.is_remote else _COUNTS_AT_ONCE
         penalty = max(math.log(census.weight), 0.0) / 2 if kind == "bic" else 0.0
         imaginary = imaginary if kind == "bdeu" else 0.0
