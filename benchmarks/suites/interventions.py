@@ -6,7 +6,7 @@ from benchmarks.networks import Network
 from benchmarks.report import compare
 from benchmarks.running import Job, pyagrum_settings
 
-NETWORKS = ["alarm", "hepar2", "andes", "pigs", "munin2"]
+NETWORKS = ["alarm", "hepar2", "andes", "pigs", "barley", "munin2"]
 ENGINES = {"pyagrum": pyagrum_settings("VariableElimination", "LazyPropagation")}
 
 

@@ -13,7 +13,7 @@ from likely.inference.circuits import Circuit, addends
 from likely.inference.findings import Finding, Given, findings_of
 from likely.inference.formulas import as_state, bind_value
 from likely.inference.goals import Goal
-from likely.inference.interventions import acting, acting_on_given
+from likely.inference.interventions import acting, acting_on_conditions, acting_on_given
 from likely.inference.planning import remember
 from likely.inference.probabilities import as_question
 from likely.inference.queries import Context, Query
@@ -86,11 +86,9 @@ def distribution(context: Context, subjects: tuple[Subject, ...], given: Given) 
     key = ("dist", *subjects) if all(type(subject) is str for subject in subjects) else None
     axes: _Axes | None = context.prepared.get(key)
     if axes is None:
-        changed, subjects, _ = acting(context, subjects, None)
         question = subjects_of(context.variables, subjects)
-        axes = _Axes(
-            changed, question.subjects, findings_of(question.conditions, context.variables)
-        )
+        changed, conditions = acting_on_conditions(context, question.conditions)
+        axes = _Axes(changed, question.subjects, findings_of(conditions, context.variables))
         if key:
             remember(context.prepared, key, axes)
     return Table(axes.variables, axes.query.answer(given)[1].reshape(axes.shape))

@@ -38,8 +38,7 @@ class Intervened(Context):
     """A model in which some variables are cut from their causes, and set."""
 
     def __init__(self, whole: Context, settings: Settings) -> None:
-        sizes = whole.factors.sizes
-        rows = {v: (np.arange(sizes[v]) == state) * 1.0 for v, state in settings.items()}
+        rows = {v: certainty(whole.factors.sizes[v], state) for v, state in settings.items()}
         factors = with_roots(whole.factors, rows)
         super().__init__(
             whole.variables, factors, whole.findings, BranchPlanner(factors, whole.planner)
@@ -53,6 +52,12 @@ class BranchPlanner(Planner):
     def __init__(self, factors: Factors, original: Planner) -> None:
         super().__init__(factors, original.visible)
         self.plans, self._lock = original.plans, original._lock
+
+
+def certainty(states: int, state: int) -> Floats:
+    row = np.zeros(states)
+    row[state] = 1
+    return row
 
 
 def with_roots(factors: Factors, rows: Mapping[int, Floats]) -> Factors:
@@ -96,10 +101,9 @@ def acting_on_question(context: Context, asked: Any) -> tuple[Context, Any]:
     known: tuple[Context, str] | None = context.prepared.get(("do before", asked))
     if known is None:
         question = parse_question(asked)
-        actions, conditions = _apart(question.conditions)
+        changed, conditions = acting_on_conditions(context, question.conditions)
         rest = " | ".join(_spelt(parts) for parts in (question.subjects, conditions) if parts)
-        known = intervened(context, settings_of(actions, context.variables)), rest
-        remember(context.prepared, ("do before", asked), known)
+        known = remember(context.prepared, ("do before", asked), (changed, rest))
     return known
 
 
@@ -111,19 +115,22 @@ def acting_on_given(context: Context, given: Given) -> tuple[Context, Given]:
             rest += [] if part is None else [part]
         return context, rest[0] if len(rest) == 1 else rest or None
     if isinstance(given, Event):
-        actions, conditions = _apart([given.expression])
-        if not actions:
-            return context, given
-        changed = intervened(context, settings_of(actions, context.variables))
+        changed, conditions = acting_on_conditions(context, [given.expression])
         return changed, Event(all_of(conditions)) if conditions else None
     if not isinstance(given, str) or not _may_act(given, context.variables):
         return context, given
     known: tuple[Context, Given] | None = context.prepared.get(("do in", given))
     if known is None:
-        actions, conditions = _apart(parse_conditions(given))
-        changed = intervened(context, settings_of(actions, context.variables))
+        changed, conditions = acting_on_conditions(context, parse_conditions(given))
         known = remember(context.prepared, ("do in", given), (changed, _spelt(conditions) or None))
     return known
+
+
+def acting_on_conditions(
+    context: Context, conditions: Iterable[Expression]
+) -> tuple[Context, tuple[Expression, ...]]:
+    actions, others = _apart(conditions)
+    return intervened(context, settings_of(actions, context.variables)), others
 
 
 def _may_act(text: object, variables: Variables) -> bool:
@@ -202,6 +209,8 @@ def intervened(context: Context, settings: Settings) -> Context:
 
 def check_unaffected(context: Context, causes: Iterable[int]) -> None:
     """Evidence that the model holds must mean the same before the intervention and after it."""
+    if not context.findings:
+        return
     factors, causes = context.factors, set(causes)
     seen = {variable for finding in context.findings for variable in variables_of(finding)}
     if not causes & reachable(factors.parents, seen):

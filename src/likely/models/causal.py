@@ -19,6 +19,7 @@ from likely.inference.interventions import (
     NO_CAUSES,
     Settings,
     acting,
+    certainty,
     check_unaffected,
     intervened,
     settings_of_text,
@@ -157,7 +158,7 @@ def _mechanisms(action: Action, variables: Variables) -> dict[int, TableNode]:
         elif isinstance(imposed, Mapping):
             table = np.array(row_of(variable, imposed, f"The intervention on {variable.name}"))
         else:
-            table = (np.arange(len(variable.states)) == variable.index(imposed)) * 1.0
+            table = certainty(len(variable.states), variable.index(imposed))
         nodes[position] = TableNode(variable, tuple(parent.name for parent in parents), table)
     return nodes
 
