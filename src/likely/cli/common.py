@@ -42,6 +42,21 @@ Seed = Annotated[int | None, typer.Option(min=0, help="Makes the result repeatab
 
 
 def open_model(name: str) -> Any:
+    """A model of probabilities."""
+    opened = open_any(name)
+    if is_controller(opened):
+        raise lk.QueryError(
+            f"{name} is a fuzzy controller, which has degrees of truth and no probabilities. "
+            f"Evaluate it with: likely fuzzy {name} NAME=VALUE ..."
+        )
+    return opened
+
+
+def is_controller(opened: object) -> bool:
+    return not isinstance(opened, lk.Model) and isinstance(opened, lk.fuzzy.Controller)
+
+
+def open_any(name: str) -> Any:
     """A file wins over an example of the same name."""
     if not Path(name).is_file() and name.lower() in lk.examples():
         return lk.example(name)

@@ -9,7 +9,16 @@ from typing import Annotated, Any
 import typer
 
 import likely as lk
-from likely.cli.common import AsJson, Conditions, Memory, ModelName, open_model, print_json
+from likely.cli.common import (
+    AsJson,
+    Conditions,
+    Memory,
+    ModelName,
+    is_controller,
+    open_any,
+    print_json,
+)
+from likely.cli.fuzzy import describe
 from likely.errors import listing
 from likely.resources import describe_bytes
 from likely.views.text import columns
@@ -25,7 +34,12 @@ def info(
     model: ModelName, given: Conditions = None, memory: Memory = None, as_json: AsJson = False
 ) -> None:
     """Describe a model, and the work and memory that all its marginals take."""
-    opened = open_model(model)
+    opened = open_any(model)
+    if is_controller(opened):
+        if given:
+            raise lk.QueryError(f"{model} is a fuzzy controller, which takes no evidence.")
+        describe(opened, as_json)
+        return
     is_network = isinstance(opened, lk.Network)
     facts: dict[str, Any] = {"kind": _KINDS[type(opened)], "title": opened.notes.title}
     decisions, utilities = (opened.decisions, opened.utilities) if is_network else ((), ())
@@ -85,7 +99,8 @@ def convert(
     ] = False,
 ) -> None:
     """Save a model in another format. What the format cannot hold is refused."""
-    open_model(model).save(output, expand=expand)
+    opened = open_any(model)
+    opened.save(output, **{} if is_controller(opened) else {"expand": expand})
 
 
 def examples(as_json: AsJson = False) -> None:

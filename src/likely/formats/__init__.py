@@ -18,22 +18,24 @@ from likely.formats.catalogue import (
 )
 from likely.formats.files import FilePath, atomic_write, check_size, ending_of, read_text
 from likely.structure.descriptions import Description, JointDescription, NetworkDescription
+from likely.structure.fuzzy.controllers import ControllerDescription
 from likely.structure.nodes import DecisionNode, Node, TableNode, UtilityNode
 
 __all__ = ["read_evidence", "read_model", "write_model"]
 
+Saved = Description | ControllerDescription
 FullTable = Callable[[NetworkDescription, int], Floats]
 _LINES_AT_ONCE = 1024
 
 
-def read_model(path: FilePath) -> Description:
+def read_model(path: FilePath) -> Saved:
     """The model in a file. Its content decides the format, and failing that its ending."""
     ending = ending_of(path)
     # People also save models as .txt, so that ending alone does not make a table.
-    text = "" if ending in TABLE_ENDINGS and ending != ".txt" else _text_of(path)
+    text = "" if ending in TABLE_ENDINGS and ending != ".txt" else text_of(path)
     format = recognise(text) or BY_ENDING.get(ending)
     if format:
-        description: Description = format.module.read(path, text)
+        description: Saved = format.module.read(path, text)
         return description
     if ending in TABLE_ENDINGS:
         from likely.formats.tables import read_joint
@@ -50,10 +52,10 @@ def read_evidence(path: FilePath) -> list[dict[str, int]]:
     """The cases in a UAI evidence file, each from variable to state."""
     from likely.formats import uai
 
-    return uai.read_evidence(path, _text_of(path))
+    return uai.read_evidence(path, text_of(path))
 
 
-def _text_of(path: FilePath) -> str:
+def text_of(path: FilePath) -> str:
     text = read_text(path)
     if not text or text.isspace():
         raise FileFormatError(f"{path}, line 1: The file is empty.")
@@ -61,7 +63,7 @@ def _text_of(path: FilePath) -> str:
 
 
 def write_model(
-    description: Description,
+    description: Saved,
     path: FilePath,
     full_table: FullTable | None = None,
     *,
@@ -80,10 +82,10 @@ def write_model(
     format = _target(description, path, ending)
     if isinstance(description, NetworkDescription):
         description = _with_kinds_of(format, description, path, full_table if expand else None)
-    _write_lines(format, format.module.write(description), path)
+    write_lines(format, format.module.write(description), path)
 
 
-def _write_lines(format: Format, lines: Iterator[str], path: FilePath) -> None:
+def write_lines(format: Format, lines: Iterator[str], path: FilePath) -> None:
     with atomic_write(path) as file:
         try:
             while batch := list(islice(lines, _LINES_AT_ONCE)):
@@ -96,7 +98,7 @@ def _write_lines(format: Format, lines: Iterator[str], path: FilePath) -> None:
             raise FileFormatError(f"Cannot save {path}: {found!r} is not valid text.") from None
 
 
-def _target(description: Description, path: FilePath, ending: str) -> Format:
+def _target(description: Saved, path: FilePath, ending: str) -> Format:
     format = BY_ENDING.get(ending)
     if format and isinstance(description, format.models):
         return format

@@ -10,6 +10,7 @@ from types import ModuleType
 
 from likely.formats.files import FilePath, ending_of
 from likely.structure.descriptions import JointDescription, MarkovDescription, NetworkDescription
+from likely.structure.fuzzy.controllers import ControllerDescription
 from likely.structure.nodes import (
     DecisionNode,
     FormulaNode,
@@ -25,6 +26,7 @@ MODEL_KINDS = {
     NetworkDescription: "a Bayesian network",
     JointDescription: "a joint table",
     MarkovDescription: "a Markov network",
+    ControllerDescription: "a fuzzy controller",
 }
 NODE_KINDS = {
     TableNode: "table",
@@ -62,6 +64,7 @@ class Format:
 
 _GRAPHS = (NetworkDescription, MarkovDescription)
 _DIAGRAMS = (TableNode, DecisionNode, UtilityNode)
+_FUZZY = (ControllerDescription,)
 FORMATS = (
     Format("BIF", "bif", (".bif",), r"network\b[^{\n]*\s*\{|variable\s[^{\n]*\s*\{"),
     Format(
@@ -84,13 +87,16 @@ FORMATS = (
     Format("Netica DNE", "dne", (".dne", ".dnet"), r"bnet\s+\w+\s*\{", models=()),
     Format("DSC", "dsc", (".dsc",), r'belief\s+network\s*"'),
     Format("UAI", "uai", (".uai",), r"(?:BAYES|MARKOV|[VH]-CREDAL)\s+[\d#]", _GRAPHS),
+    Format("FIS", "controllers.fis", (".fis",), r"\[\s*System\s*\]", _FUZZY, ()),
+    Format("FCL", "controllers.fcl", (".fcl",), r"FUNCTION_BLOCK\b", _FUZZY, ()),
+    Format("FLL", "controllers.fll", (".fll",), r"Engine\s*:", _FUZZY, ()),
     Format("likely JSON", "native", (".json",), r'\{\s*"', tuple(MODEL_KINDS), tuple(NODE_KINDS)),
     Format("DOT", "dot", (".dot", ".gv"), r"digraph\b", _GRAPHS, tuple(NODE_KINDS)),
 )
 BY_ENDING = {ending: format for format in FORMATS for ending in format.endings}
 
 _PREAMBLE = re.compile(
-    r"\s*(?:(?:(?://|[%#])[^\n]*|/\*.*?\*/|<!--.*?-->|<\?.*?\?>)\s*)*", re.DOTALL
+    r"\s*(?:(?:(?://|[%#])[^\n]*|/\*.*?\*/|\(\*.*?\*\)|<!--.*?-->|<\?.*?\?>)\s*)*", re.DOTALL
 )
 _OPENINGS = re.compile("|".join(f"({format.opening})" for format in FORMATS), re.IGNORECASE)
 _OPENING_LENGTH = 200
@@ -99,7 +105,8 @@ _OPENING_LENGTH = 200
 def holds_only_networks(path: FilePath) -> bool:
     """Whether the ending names a format that takes a network, but no joint table."""
     format = BY_ENDING.get(ending_of(path))
-    return bool(format and format.models and JointDescription not in format.models)
+    models = format.models if format else ()
+    return NetworkDescription in models and JointDescription not in models
 
 
 def recognise(text: str) -> Format | None:

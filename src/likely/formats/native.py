@@ -25,6 +25,7 @@ from likely.structure.descriptions import (
     Notes,
     Potential,
 )
+from likely.structure.fuzzy.controllers import ControllerDescription
 from likely.structure.nodes import (
     DecisionNode,
     FormulaNode,
@@ -42,15 +43,20 @@ _MODEL_KINDS = {
     NetworkDescription: "network",
     JointDescription: "joint",
     MarkovDescription: "markov",
+    ControllerDescription: "controller",
 }
 
 
-def read(path: FilePath, text: str) -> Description:
+def read(path: FilePath, text: str) -> Description | ControllerDescription:
     document = parse(str(path), text)
     _check_header(document)
     kind = document.take("kind", str)
     if kind not in _MODEL_KINDS.values():
         raise document.error(f"The kind {kind!r} is none of {listing(_MODEL_KINDS.values())}.")
+    if kind == "controller":
+        from likely.formats.controllers import native
+
+        return native.read(document)
     try:
         records = document.records("variables")
         variables, notes = _read_variables(document, records)
@@ -191,9 +197,13 @@ def names_text(model: Description) -> str:
     return json.dumps({**_note_fields(model.notes), "variables": variables})
 
 
-def write(model: Description) -> Iterator[str]:
-    variables = [_variable_fields(model, variable) for variable in model.variables]
+def write(model: Description | ControllerDescription) -> Iterator[str]:
     document = {"format": "likely", "version": VERSION, "kind": _MODEL_KINDS[type(model)]}
+    if isinstance(model, ControllerDescription):
+        from likely.formats.controllers import native
+
+        return _lines(document | native.fields(model), "", "", "")
+    variables = [_variable_fields(model, variable) for variable in model.variables]
     document |= {**_note_fields(model.notes), "variables": variables}
     if isinstance(model, NetworkDescription):
         for fields, node in zip(variables, model.nodes, strict=True):

@@ -19,6 +19,7 @@ T = TypeVar("T")
 _TYPE_NAMES: dict[type, str] = {
     str: "text",
     int: "a whole number",
+    bool: "true or false",
     list: "a list",
     dict: "an object",
 }

@@ -99,6 +99,12 @@ def _wildcatter() -> Network:
     )
 
 
+def _tipper() -> Any:
+    from likely.fuzzy.examples import tipper
+
+    return tipper()
+
+
 # Each example's maker, what it is, and a question to try.
 _EXAMPLES: dict[str, tuple[Callable[[], Model], str, str]] = {
     "asia": (
@@ -112,6 +118,7 @@ _EXAMPLES: dict[str, tuple[Callable[[], Model], str, str]] = {
     "dice": (dice, "Two fair dice", "Die1 + Die2 >= 10 | Die1 = 5"),
     "flu": (_flu, "A joint table of flu and two symptoms", "Flu | Sneeze"),
     "librarian": (_librarian, "Librarian or farmer? A base rate", "Librarian | Fits"),
+    "tipper": (_tipper, "A fuzzy controller, for likely fuzzy", "service=3 food=8"),
     "umbrella": (
         _umbrella,
         "A decision to solve (Poole and Mackworth)",

@@ -10,6 +10,7 @@ from likely.models.joint import Joint
 from likely.models.markov import MarkovNetwork
 from likely.models.network import Network
 from likely.structure.descriptions import JointDescription, MarkovDescription, NetworkDescription
+from likely.structure.fuzzy.controllers import ControllerDescription
 
 _MODELS: dict[type, Any] = {
     NetworkDescription: Network,
@@ -19,6 +20,10 @@ _MODELS: dict[type, Any] = {
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """The `Network`, `Joint` or `MarkovNetwork` in a file of any supported format."""
+    """The `Network`, `Joint`, `MarkovNetwork` or `fuzzy.Controller` in a file of any format."""
     description = read_model(path)
+    if isinstance(description, ControllerDescription):
+        from likely.fuzzy import Controller
+
+        return Controller._from(description)
     return _MODELS[type(description)]._from(description)

@@ -1,0 +1,149 @@
+"""Lists of steps for the machine: how they are put together, and how they are run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from likely.arrays import Floats, Ints
+from likely.fuzzy import machine
+from likely.fuzzy.layers import SCRATCH_ROWS
+
+LANES = 128
+_MOST_CELLS = 2**21  # Of registers in one block, so that a huge rule base takes fewer lanes.
+
+Value = int  # The position of the step that makes it.
+
+
+class _Step(NamedTuple):
+    operation: int
+    sources: tuple[Value, ...]
+    numbers: tuple[float, ...]
+
+
+@dataclass(eq=False)
+class Program:
+    """Turns `inputs` columns into `results` columns. `work` is in the units of `Kernel.sized`."""
+
+    steps: Ints
+    links: Ints
+    numbers: Floats
+    registers: int
+    scratch: int
+    inputs: int
+    results: int
+    work: float
+    holds: bool
+    _direct: Callable[..., Any] | None = None
+
+    def fresh_numbers(self) -> Floats:
+        """The numbers for one sequence of rows. An output that holds its value keeps it there."""
+        return self.numbers.copy() if self.holds else self.numbers
+
+    def run(self, table: Floats, numbers: Floats) -> None:
+        """Fill the result columns of a table that has a row for each column."""
+        rows = table.shape[1]
+        lanes = max(min(rows, LANES, _MOST_CELLS // self.registers), 1)
+        memory = np.empty(self.registers * lanes + self.scratch)
+        kernel = machine.run.sized(rows * self.work)
+        with np.errstate(all="ignore"):
+            kernel(self.steps, self.links, numbers, table.reshape(-1), rows, memory, lanes)
+
+    def on(self, columns: Floats) -> Floats:
+        table = np.empty((self.inputs + self.results, columns.shape[1]))
+        table[: self.inputs] = columns
+        self.run(table, self.fresh_numbers())
+        return table[self.inputs :]
+
+    def on_row(self, values: list[float]) -> list[float]:
+        table = np.array(values + [0.0] * self.results)
+        memory = np.empty(self.registers + self.scratch)
+        arguments = self.steps, self.links, self.fresh_numbers(), table, 1, memory, 1
+        if self._direct:
+            self._direct(*arguments)
+        else:
+            self.run(table[:, None], arguments[2])
+            if machine.run.is_compiled:
+                self._direct = machine.run.unchecked(*arguments)
+        return table.tolist()[self.inputs :]
+
+
+class Assembler:
+    """Collects steps. One that was taken before is not taken again, and an unused one never."""
+
+    def __init__(self, inputs: int) -> None:
+        self._steps: dict[_Step, Value] = {}
+        self._work: dict[Value, float] = {}
+        self._scratch = 0
+        self.inputs = [self.step(machine.LOAD, (), [column]) for column in range(inputs)]
+
+    def step(
+        self, operation: int, sources: Sequence[Value], numbers: Iterable[float] = ()
+    ) -> Value:
+        step = _Step(operation, tuple(sources), tuple(numbers))
+        return self._steps.setdefault(step, len(self._steps))
+
+    def needs(self, value: Value, *, work: float, scratch: int = 0) -> Value:
+        """Note that a step is heavier than most."""
+        self._work[value] = work
+        self._scratch = max(self._scratch, scratch)
+        return value
+
+    def constant(self, number: float) -> Value:
+        return self.step(machine.LINEAR, (), [number])
+
+    def function(self, name: str, *parts: Value) -> Value:
+        if name in ("+", "*"):
+            return self.step(machine.PLUS if name == "+" else machine.TIMES, parts)
+        return self.step(machine.FUNCTION, (parts[0], parts[-1]), [machine.FUNCTIONS.index(name)])
+
+    def finish(self, results: Sequence[Value]) -> Program:
+        steps = self._needed(results)
+        last_use = {source: value for value, step in steps.items() for source in step.sources}
+        code: list[int] = []
+        links, numbers = [0], [0.0]
+        registers: dict[Value, int] = {}
+        free: list[int] = []
+        count = 0
+        for value, step in steps.items():
+            # Never a source's own register: loops vectorise only if they do not overlap.
+            registers[value] = free.pop() if free else count
+            count = max(count, registers[value] + 1)
+            code += [step.operation, registers[value], len(links)]
+            links += [registers[source] for source in step.sources]
+            code += [len(links), len(numbers)]
+            numbers += step.numbers
+            ended = dict.fromkeys((*step.sources, value))
+            free += [registers[each] for each in ended if last_use.get(each, value) == value]
+        links[0] = count
+        finishes = (step for step in steps.values() if step.operation == machine.FINISH)
+        return Program(
+            np.array(code, np.int64),
+            np.array([*links, 0, 0], np.int64),
+            np.array(numbers, np.float64),
+            count + SCRATCH_ROWS,
+            self._scratch,
+            len(self.inputs),
+            len(results),
+            sum(self._work.get(value, 5) for value in steps),
+            any(step.numbers[machine.HOLDS] for step in finishes),
+        )
+
+    def _needed(self, results: Sequence[Value]) -> dict[Value, _Step]:
+        """The steps behind the results, each result followed by the step that stores it."""
+        every, needed = list(self._steps), set(results)
+        for value in reversed(range(len(every))):
+            if value in needed:
+                needed.update(every[value].sources)
+        columns: dict[Value, list[int]] = {}
+        for column, value in enumerate(results, len(self.inputs)):
+            columns.setdefault(value, []).append(column)
+        steps = {}
+        for value in sorted(needed):
+            steps[value] = every[value]
+            for column in columns.get(value, ()):
+                steps[-1 - column] = _Step(machine.STORE, (value,), (column,))
+        return steps

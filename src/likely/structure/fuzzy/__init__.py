@@ -1,0 +1,1 @@
+"""Fuzzy controllers as plain immutable data."""
