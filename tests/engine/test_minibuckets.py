@@ -53,7 +53,9 @@ def test_a_proposal_is_the_same_product_in_other_tables(rng, cap, propose):
 
 
 @given(seeds)
-def test_without_a_cap_the_scale_is_the_total(rng):
+def test_the_cautious_scale_is_an_upper_bound_and_exact_without_a_cap(rng):
+    buckets, logs, joint = random_product(rng, 9)
+    assert math.exp(cautious_proposal(buckets, logs).log_scale) >= joint.sum() * (1 - 1e-9)
     buckets, logs, joint = random_product(rng, math.inf)
     assert math.exp(cautious_proposal(buckets, logs).log_scale) == pytest.approx(joint.sum())
 

@@ -100,6 +100,26 @@ def test_a_missed_mode_never_gets_a_tight_interval():
     assert not found[1].trusted or agrees(found[1], model.p("x3 = 1"))
 
 
+@pytest.mark.filterwarnings("ignore::likely.LikelyWarning")
+@pytest.mark.parametrize("cap", [16, 256])
+def test_strong_couplings_give_the_truth_or_doubt(cap):
+    model = grid(10, -10, 10, field=1)
+    for name in model.variables[::4]:
+        found = model.estimate(f"{name} = 1", seed=0, samples=8000, max_entries=cap)
+        assert not found.trusted or agrees(found, model.p(f"{name} = 1"))
+
+
+def test_even_weights_are_doubted_after_a_common_loss():
+    logs, families = np.zeros(1000), np.arange(1000)
+    assert Weights(logs, families, shortfall=1).doubt is None
+    assert "overrated" in Weights(logs, families, shortfall=9).doubt
+
+
+def test_a_network_without_evidence_is_sampled_forwards(dense):
+    question = f"count({', '.join(f'v{i} = y' for i in range(980, 1000))}) > 9"
+    assert dense.estimate(question, samples=2000).effective_samples == pytest.approx(2000)
+
+
 def test_uneven_weights_are_not_trusted():
     with pytest.warns(lk.LikelyWarning, match="cannot be trusted"):
         found = grid(20, -6, 6).estimate("x210 = 1", seed=0, samples=2000, max_entries=4)

@@ -32,8 +32,8 @@ class Buckets(NamedTuple):
     cluster_starts: Ints  # Where each cluster's entries lie.
 
 
-def is_split(buckets: Buckets) -> bool:
-    return bool(buckets.first_cluster[-1] > len(buckets.order))
+def splits_of(buckets: Buckets) -> int:
+    return int(buckets.first_cluster[-1]) - len(buckets.order)
 
 
 def partition(

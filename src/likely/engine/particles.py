@@ -28,6 +28,7 @@ class Block(NamedTuple):
     log_weights: Floats
     families: Ints
     states: Array  # A row for each variable that was asked for.
+    shortfall: float  # The most that one step's mean weight fell below its bound, as a logarithm.
 
 
 class Particles:
@@ -39,7 +40,7 @@ class Particles:
     def __init__(self, proposal: Proposal, wanted: Sequence[int]) -> None:
         buckets = self._buckets = proposal.buckets
         self._tables, self._log_scale = proposal.tables, proposal.log_scale
-        self._wanted = list(wanted)
+        self._wanted, self._bounded = list(wanted), proposal.bounded
         self._last_use = np.full(len(buckets.sizes), len(buckets.order))
         self._last_use[self._wanted] = -1
         _prepare.sized(len(self._tables))(buckets, self._tables, self._last_use)
@@ -50,7 +51,7 @@ class Particles:
     def draw(self, count: int, seed: np.random.SeedSequence) -> Block:
         worlds = np.zeros((self.drawn, count), np.uint32)
         weights, families = np.ones(count), np.arange(count)
-        log_scale = _draw.sized(10 * count * (self.drawn + 1))(
+        log_scale, shortfall = _draw.sized(10 * count * (self.drawn + 1))(
             self._buckets,
             self._tables,
             self._last_use,
@@ -62,7 +63,9 @@ class Particles:
         )
         with np.errstate(divide="ignore"):
             logs = np.log(weights) + (log_scale + self._log_scale)
-        return Block(logs, families, worlds[self._rows[self._wanted]])
+        return Block(
+            logs, families, worlds[self._rows[self._wanted]], shortfall if self._bounded else 0.0
+        )
 
 
 @Kernel
@@ -167,8 +170,8 @@ def _draw(
     worlds: Array,
     weights: Floats,
     families: Ints,
-) -> float:
-    count, log_scale = len(weights), 0.0
+) -> tuple[float, float]:
+    count, log_scale, shortfall = len(weights), 0.0, 0.0
     places, tops, scores = np.zeros(count, np.uint32), np.zeros(count), np.zeros(count)
     parents, spare = np.zeros(count, np.int64), np.zeros(count, np.int64)
     for step in range(len(buckets.order) - 1, -1, -1):
@@ -187,9 +190,10 @@ def _draw(
                     column = tables[buckets.cluster_starts[cluster] + state :]
                     for i in range(count):
                         scores[i * size + state] += column[places[i]]
-            log_scale += _reweigh(scores, size, weights, tops)
-            if log_scale == _NEVER:
-                return _NEVER
+            log_mean = _reweigh(scores, size, weights, tops)
+            log_scale, shortfall = log_scale + log_mean, max(shortfall, -log_mean)
+            if log_mean == _NEVER:
+                break
             resampled = _resample(weights, generator.random(), parents)
             if resampled:
                 _inherit(families, parents, spare)
@@ -209,4 +213,4 @@ def _draw(
                 for at in range(row, row + size - 1):
                     state += cumulative[at] <= point
                 states[i] = state
-    return log_scale
+    return log_scale, shortfall

@@ -52,7 +52,8 @@ class Estimator:
             if weighed.trusted or all(side.doubt for side in sides):
                 return weighed
             counted = self.counted()
-            return counted if counted.trusted else weighed
+            lower, upper = counted.interval
+            return counted if counted.trusted and lower <= weighed.value <= upper else weighed
         counted = self.counted()
         precise = counted.stderr <= _PRECISE * min(counted.value, 1 - counted.value)
         if precise or entries_of(self._circuit[0].gates) > _MOST_GATE_ENTRIES:

@@ -35,6 +35,7 @@ class Product:
         _check_room(entries_of(evidence.gates))
         factors = self._factors = with_gates(factors, evidence.gates)
         problem = pose(factors, Goal(wanted=tuple(wanted)), evidence.touched)
+        self.is_prior = factors.directed and not evidence.touched
         self.fixed = {v: 0 for v, size in enumerate(factors.sizes) if size == 1} | evidence.fixed
         self._scopes: list[tuple[int, ...]] = []
         self._tables: list[Floats] = []

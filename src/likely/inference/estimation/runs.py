@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likely.arrays import Array, starts_of
-from likely.engine.minibuckets import is_split
+from likely.engine.minibuckets import splits_of
 from likely.engine.particles import Block, Particles
 from likely.engine.proposals import Proposal, bold_proposal, cautious_proposal
 from likely.inference.estimation.products import Product
@@ -21,6 +21,7 @@ from likely.threads import in_parallel
 
 # Effective shares of a trial, past which no other order is tried, and no bold proposal.
 _AMPLE, _ADEQUATE = 0.3, 0.1
+_LOOSEST_SPLIT = 0.3  # Past this slack in the bound for each split, a bold proposal misses modes.
 _SMALLEST_BLOCK, _LARGEST_BLOCK, _BLOCK_STATES = 512, 4096, 2**24
 # Without a number of samples, go on until enough are effective or the effort is spent.
 _FIRST_SAMPLES, _MOST_SAMPLES, _MOST_STATES, _ENOUGH = 2**14, 2**20, 2**29, 4000
@@ -57,7 +58,7 @@ def run(
     best: tuple[Weights, Particles] | None = None
     for proposal in _proposals(product, effort.max_entries, trials):
         particles = Particles(proposal, wanted)
-        if proposal.log_scale == -math.inf or not is_split(proposal.buckets):
+        if proposal.log_scale == -math.inf or not splits_of(proposal.buckets):
             if digest and proposal.log_scale > -math.inf:
                 return _drawn(particles, effort, digest, [])._replace(exact=True)
             total = Weights(np.array([proposal.log_scale]), np.zeros(1, np.int64))
@@ -79,21 +80,31 @@ def _proposals(product: Product, cap: int | None, trials: list[Weights]) -> Iter
     """Candidates, the safest first, until the `trials` so far are good enough."""
 
     def reached(share: float) -> bool:
-        return any(trial.effective >= share * trial.count for trial in trials)
+        return any(trial.efficiency >= share for trial in trials)
 
-    greedy = product.buckets(product.greedy_order, cap)
-    yield cautious_proposal(greedy, product.logs)
-    if reached(_AMPLE):
+    if product.is_prior and (
+        forward := bold_proposal(product.buckets(product.sweeping_order(), 1), product.logs)
+    ):
+        yield forward  # With nothing observed this is forward sampling, and all weights are equal.
         return
-    sweeping = product.buckets(product.sweeping_order(), cap)
-    yield cautious_proposal(sweeping, product.logs)
-    for buckets in (sweeping, greedy):
-        if not reached(_ADEQUATE) and (bold := bold_proposal(buckets, product.logs)):
+    bounds = []
+    for order in (lambda: product.greedy_order, product.sweeping_order):
+        cautious = cautious_proposal(product.buckets(order(), cap), product.logs)
+        bounds.append((cautious.buckets, cautious.log_scale))
+        yield cautious
+        if reached(_AMPLE):
+            return
+    for buckets, bound in reversed(bounds):
+        found = max(trial.log_mean for trial in trials)
+        cuts_strong_links = _LOOSEST_SPLIT * splits_of(buckets) < bound - found < math.inf
+        if reached(_ADEQUATE) or cuts_strong_links:
+            continue
+        if bold := bold_proposal(buckets, product.logs):
             yield bold
 
 
 def _is_better(trial: Weights, best: Weights) -> bool:
-    more_even = trial.effective / trial.count > best.effective / best.count
+    more_even = trial.efficiency > best.efficiency
     return best.falls_short_of(trial) or (more_even and not trial.falls_short_of(best))
 
 
@@ -143,4 +154,5 @@ def _weights_of(blocks: Sequence[Block]) -> Weights:
     return Weights(
         np.concatenate([block.log_weights for block in blocks]),
         np.concatenate([block.families + at for block, at in zip(blocks, starts, strict=False)]),
+        min(block.shortfall for block in blocks),
     )

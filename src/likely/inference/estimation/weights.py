@@ -11,6 +11,7 @@ from likely.arrays import Floats, Ints
 
 _FEWEST_EFFECTIVE = 100
 _HEAVIEST_TAIL = 0.7  # Past this Pareto shape, no practical number of samples gives a sound error.
+_LARGEST_SHORTFALL = 3.5
 _SIGNIFICANT = 4.0  # In standard errors.
 _UNSEEN = (
     1.5  # Half of the rule of three: what n samples all missed may still have a chance of 3/n.
@@ -18,9 +19,14 @@ _UNSEEN = (
 
 
 class Weights:
-    """Samples in different `families` count as independent. `scaled` has a largest weight of 1."""
+    """Samples in different `families` count as independent. `scaled` has a largest weight of 1.
 
-    def __init__(self, logs: Floats, families: Ints) -> None:
+    If one step took most of the weight from all samples alike, the proposal had overrated them all.
+    Their weights may then be even while better worlds were never drawn, and they are `misled`.
+    """
+
+    def __init__(self, logs: Floats, families: Ints, shortfall: float = 0.0) -> None:
+        self.misled = shortfall > _LARGEST_SHORTFALL
         self.logs, self.families, self.count = logs, families, len(logs)
         top = float(logs.max())
         self.scaled: Floats = np.exp(logs - top) if top > -math.inf else np.zeros(len(logs))
@@ -28,6 +34,10 @@ class Weights:
         total = float(self._sums.sum())
         self.log_mean = top + math.log(total / self.count) if total else -math.inf
         self.effective = total**2 / float(np.square(self._sums).sum()) if total else 0.0
+
+    @property
+    def efficiency(self) -> float:
+        return 0.0 if self.misled else self.effective / self.count
 
     @property
     def relative_error(self) -> float:
@@ -49,7 +59,11 @@ class Weights:
             return f"the {self.count:,} samples are worth only {self.effective:.0f} of equal weight"
         if self.tail > _HEAVIEST_TAIL:
             return f"a few samples hold too much of the weight (Pareto k = {self.tail:.2f})"
-        return None
+        return (
+            "the proposal overrated every sample, so better ones may be missing"
+            if self.misled
+            else None
+        )
 
     def falls_short_of(self, other: Weights) -> bool:
         """Whether the other found clearly more mass. A mean can miss mass, but hardly invent it."""
