@@ -2,9 +2,12 @@
 
 import math
 import sys
+import tempfile
 from importlib.metadata import entry_points
+from pathlib import Path
 
 import likely as lk
+from benchmarks import controllers
 
 
 def marginals(path):
@@ -169,3 +172,25 @@ def cross_validate(folds, target):
         return [answers[f"{target}={truth}"][row] for row, truth in enumerate(truths)]
 
     return lambda method: [chance for fold in folds for chance in chances(method, *fold)]
+
+
+def _controller(system):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "system.fll")
+        path.write_text(controllers.fll(system))
+        return lk.load(path)
+
+
+def control_once(system):
+    controller = _controller(system)
+    return lambda inputs: controller(inputs)["y"]
+
+
+def control_batch(system, rows):
+    call, columns = control_once(system), controllers.columns(system, rows)
+    return lambda _: call(columns), lambda y: y[: controllers.CHECKED_ROWS]
+
+
+def compose(size, norm):
+    left, right = map(lk.fuzzy.Relation, controllers.relations(size))
+    return lambda _: left.compose(right, norm).to_numpy(), lambda found: found.sum(axis=0)
