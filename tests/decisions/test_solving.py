@@ -221,10 +221,14 @@ def test_limited_memory_is_solved_exactly_where_feasible():
 
 def test_unordered_decisions_leave_a_local_optimum():
     """Against a random partner each hunts the hare, and then neither gains by changing alone."""
-    hunt = [[5, -1e12], [-1e12, 4.999]]
     nodes = {name: lk.decision(["stag", "hare"]) for name in "ab"}
 
-    for table in (hunt, [[5, -9], [-9, 4]], [[5, -9], [3, 4]], [[5, 3], [-9, 4]]):
+    for table in (
+        [[5, -1e12], [-1e12, 4.999]],
+        [[5, -9], [-9, 4]],
+        [[5, -9], [3, 4]],
+        [[5, 3], [-9, 4]],
+    ):
         net = lk.Network({**nodes, "u": lk.utility(["a", "b"], table)})
         assert (net.solve().expected_utility, net.solve().exact) == (pytest.approx(5), True)
     with lk.limits(work=1000):
@@ -258,3 +262,8 @@ def test_noisy_and_formula_nodes_and_many_utilities():
     )
     values = net.solve().policies["risk"].utilities()
     assert values == pytest.approx({True: 7 * 0.97**30 - 0.3, False: 0})
+
+
+def test_fitting_keeps_decisions_and_utilities():
+    fitted = lk.fit(UMBRELLA, UMBRELLA.solve().network.sample(5000, seed=1))
+    assert fitted.solve().expected_utility == pytest.approx(77, abs=2)

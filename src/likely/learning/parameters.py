@@ -51,7 +51,7 @@ class Parameters:
 
     def description(self, numbers: Floats) -> NetworkDescription:
         nodes = map(_with_blocks, self.start.nodes, self.by_node(numbers))
-        return NetworkDescription(nodes, self.start.notes)
+        return self.start.with_nodes(nodes)
 
     def factor_tables(self, numbers: Floats) -> Sequence[Floats]:
         if self.is_plain:
