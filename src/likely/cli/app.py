@@ -9,12 +9,15 @@ import typer
 import likely as lk
 from likely.cli import (
     asking,
+    bounding,
     deciding,
     describing,
     estimating,
     explaining,
     fuzzy,
     learning,
+    plotting,
+    serving,
     tabulating,
 )
 
@@ -52,11 +55,14 @@ for command in (
     *estimating.COMMANDS,
     *explaining.COMMANDS,
     *deciding.COMMANDS,
+    *bounding.COMMANDS,
     describing.info,
     tabulating.predict,
     tabulating.sample,
     *learning.COMMANDS,
     *fuzzy.COMMANDS,
+    *plotting.COMMANDS,
+    *serving.COMMANDS,
     describing.convert,
     describing.examples,
 ):

@@ -146,6 +146,7 @@ class Plan:
         plan.machine = self.machine.with_tables(tables)
         plan.problem = replace(self.problem, tables=tables)
         plan._quick, plan._improvements, plan._next_improvement = [], [], math.inf
+        plan._runs = 0
         return plan
 
     def count_run(self) -> None:
