@@ -42,11 +42,18 @@ def encode_frame(frame: pl.DataFrame, variables: Iterable[Variable]) -> Array:
     columns = match_columns(frame.columns, [variable.name for variable in listed])
     codes = np.empty((len(listed), frame.height), _code_type(listed))
 
+    types = frame.schema
+    enums = [at for at, kind in enumerate(types.values()) if isinstance(kind, pl.Enum)]
+    keys = frame.select(pl.nth(enums).to_physical()).to_dict() if enums else {}
+
     def fill(row: Array, variable: Variable) -> None:
-        if variable.name in columns:
-            _encode_into(row, frame[columns[variable.name]], variable)
-        else:
+        name = columns.get(variable.name)
+        if name is None:
             row.fill(BLANK)
+        elif name in keys and len(labels := types[name].categories) <= frame.height:  # type: ignore[attr-defined]
+            _encode_keys(row, keys[name], labels, variable)
+        else:
+            _encode_into(row, frame[name], variable)
 
     map_columns(fill, codes, listed, cells=codes.size)
     return codes
@@ -71,15 +78,20 @@ def _encode_into(codes: Array, column: pl.Series, variable: Variable) -> None:
         theirs = np.empty(len(others), codes.dtype)
         _encode_labels(theirs, nameless(column).gather(others), variable)
         codes[others] = theirs
-    elif isinstance(column.dtype, pl.Enum) and len(column.dtype.categories) <= len(column):
-        meanings = [_code_of(label, variable) for label in column.dtype.categories.to_list()]
-        keys = nameless(column).to_physical()
-        if keys.has_nulls():
-            keys = keys.cast(pl.UInt32).fill_null(len(meanings))
-        meant = np.array([*meanings, BLANK], codes.dtype)
-        _translate.sized(len(column) / 4)(keys.to_numpy(), meant, codes)
     else:
         _encode_labels(codes, column, variable)
+
+
+def _encode_keys(codes: Array, keys: pl.Series, labels: pl.Series, variable: Variable) -> None:
+    """An Enum has numbered its cells already."""
+    meanings = [_code_of(label, variable) for label in labels.to_list()]
+    if keys.has_nulls():
+        keys = nameless(keys).cast(pl.UInt32).fill_null(len(meanings))
+    elif meanings == list(range(len(meanings))):
+        codes[:] = keys.to_numpy()
+        return
+    meant = np.array([*meanings, BLANK], codes.dtype)
+    _translate.sized(len(keys) / 4)(keys.to_numpy(), meant, codes)
 
 
 def _encode_labels(codes: Array, column: pl.Series, variable: Variable) -> None:
