@@ -48,6 +48,11 @@ def test_where_they_do_chance_is_no_obstacle():
     assert net.counterfactual("a | d", "b") == approx(net.p("a | d"))
 
 
+def test_an_act_after_the_bar_could_be_in_either_world():
+    with pytest.raises(lk.QueryError, match="real world"):
+        diamond().counterfactual("d | do(b)", "c")
+
+
 def pairs(row, other, same, shared_draw):
     """The joint of a variable's real and imagined states."""
     if same:

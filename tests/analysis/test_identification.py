@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from small_networks import chain
 
 import likely as lk
 
@@ -123,3 +124,9 @@ def test_refusals():
         graph("xy").identifiable("x", "y", hidden="x")
     with pytest.raises(lk.QueryError, match="no variable 'q'"):
         graph("xy").back_door_sets("x", "q")
+
+
+def test_a_long_chain():
+    net, study = chain(3000), ("x5", "x2999", "x7")
+    assert net.identifiable(*study)
+    assert (net.back_door_sets(*study), len(net.front_door_set(*study))) == ([()], 1)

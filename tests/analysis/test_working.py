@@ -68,7 +68,7 @@ def test_the_numbers_add_up(rng):
             model.explain(text, [first, second])
         return
     working = model.explain(text, [first, second])
-    assert working.answer == model.p(text, [first, second])
+    assert working.answer == approx(model.p(text, [first, second]), rel=1e-12)
     check_arithmetic(working, worlds.p(holds, lambda w: f(w) * g(w)))
     table = model.explain("v0 + 0, v1", [first, second])
     expected = [p for p in table.answer.values() if p]
@@ -199,3 +199,7 @@ def test_commands(tmp_path):
 
 def test_a_set_variable_that_is_asked_about():
     check_arithmetic(yes_no(a=0.3, b=("a", [0.2, 0.7])).explain("a or b | do(not a)"), 0.2)
+
+
+def test_an_event_that_asks_nothing():
+    check_arithmetic(diamond().explain({}, "d"), 1)

@@ -18,7 +18,7 @@ from likely.inference.expansion import full_table
 from likely.inference.factors import Factors, with_gates
 from likely.inference.findings import Given, variables_of
 from likely.inference.goals import Goal
-from likely.inference.interventions import BranchPlanner, with_roots, without
+from likely.inference.interventions import BranchPlanner, acting, with_roots, without
 from likely.inference.planning import remember
 from likely.inference.probabilities import Askable, Indicator, event_and_conditions
 from likely.inference.queries import Context
@@ -38,6 +38,11 @@ def counterfactual(
     given: Given,
 ) -> float:
     """The event's probability had these variables had these distributions."""
+    if acting(context, [asked], given)[0] is not context:
+        raise QueryError(
+            "In a counterfactual, what stands after the bar is seen in the real world. Give the "
+            "imagined act as the argument `do`, and make a real one with the network's `do` first."
+        )
     parts, conditions = event_and_conditions(context, asked)
     findings = context.with_given([*context.findings, *conditions], given)
     event = Indicator.of(parts, context.factors)

@@ -47,10 +47,14 @@ class Study:
         uncaused = _without_arcs_from(self._parents, self._causes)
         usable = reachable(self._parents, self._outcomes) - self._hidden - self._ends
         best = self._largest_front_door(usable - d_connected(uncaused, self._causes, ()))
-        for member in sorted(best or ()):
-            if best and member in best:
-                smaller = self._largest_front_door(best - {member})
-                best = best if smaller is None else smaller
+        groups = [sorted(best or ())]
+        while best and groups:  # Drop a group of members at once, or failing that its halves.
+            if group := [member for member in groups.pop() if member in best]:
+                smaller = self._largest_front_door(best.difference(group))
+                if smaller is not None:
+                    best = smaller
+                elif len(group) > 1:
+                    groups += [group[len(group) // 2 :], group[: len(group) // 2]]
         return best
 
     def _largest_front_door(self, members: set[int]) -> set[int] | None:
@@ -63,12 +67,14 @@ class Study:
 
     def is_identifiable(self) -> bool:
         """Tian's algorithm, which is complete: each district that matters must be recoverable."""
-        waiting = self._ancestors(self._outcomes, set(range(len(self._parents))) - self._causes)
-        needed = waiting.copy()
-        while observed := waiting - self._hidden:
-            district = self._district([min(observed)], needed)
+        everything = set(range(len(self._parents)))
+        needed = self._ancestors(self._outcomes, everything - self._causes)
+        # A district that no hidden cause joins to a cause is recoverable as it stands.
+        waiting = self._district(self._causes, self._ancestors(self._outcomes, everything)) & needed
+        while waiting:
+            district = self._district([waiting.pop()], needed)
             waiting -= district
-            if district & self._hidden and not self._is_recoverable(district):
+            if not self._is_recoverable(district):
                 return False
         return True
 

@@ -33,7 +33,7 @@ def subjects_of(variables: Variables, subjects: Iterable[Subject]) -> Question:
     """Several arguments as one question. A variable's name needs no backticks on its own."""
     questions = [
         Question((Name(str(subject)),), ())
-        if isinstance(subject, str | int) and variables.find(subject) is not None
+        if isinstance(subject, str | int) and _is_name(str(subject), variables)
         else as_question(subject)
         for subject in subjects
     ]
@@ -41,6 +41,10 @@ def subjects_of(variables: Variables, subjects: Iterable[Subject]) -> Question:
         tuple([part for question in questions for part in question.subjects]),
         tuple([part for question in questions for part in question.conditions]),
     )
+
+
+def _is_name(text: str, variables: Variables) -> bool:
+    return text in variables.positions or ("|" not in text and variables.find(text) is not None)
 
 
 class _Axes:

@@ -44,7 +44,7 @@ def event_and_conditions(context: Context, asked: Askable) -> tuple[list[Holds],
 
 
 def conjunction(parts: Sequence[Holds]) -> Compound:
-    return Compound("and", tuple([part.proposition for part in parts]))
+    return Compound("and", tuple([part.proposition for part in parts]) or (Term(None, (True,)),))
 
 
 class Indicator(NamedTuple):
@@ -58,7 +58,7 @@ class Indicator(NamedTuple):
     @staticmethod
     def of(event: Sequence[Holds], factors: Factors) -> Indicator:
         circuit = Circuit(len(factors.sizes))
-        term = circuit.term(conjunction(event)) if event else Term(None, (True,))
+        term = circuit.term(conjunction(event))
         term = circuit.as_variable(term) if term.variable is None else term
         assert term.variable is not None
         true = [state for state, holds in enumerate(term.values) if holds]
