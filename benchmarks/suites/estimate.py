@@ -18,7 +18,7 @@ def run(options):
     peers = options.chosen_peers("pyagrum")
     columns = [name for peer in peers for name in (peer, "setting", "error", "ratio of errors")]
     title = f"Estimates from {SAMPLES:,} samples, with tables of at most {MAX_ENTRIES} entries"
-    report.print_header(title, "", "likely", "error", "covered", *columns)
+    report.print_header(title, "", "likely", "error", "trusted", "covered", *columns)
     for name, path, network in options.repository(["andes", "pigs", "munin2"]):
         if questions := _questions(name, path, network):
             report.print_row(name, *_cells(options, peers, name, path, questions))
@@ -38,10 +38,11 @@ def _cells(options, peers, name, path, questions):
     if ours.failure:
         return [report.time_of(ours)]
     _, lower, upper = np.array(ours.answers).T
-    covered = np.mean((lower <= truths) & (truths <= upper))
-    cells = [report.time_of(ours), f"{error(ours):.2g}", f"{covered:.0%}"]
+    trusted = upper - lower < 1  # An interval of 0 to 1 must not count as covering.
+    covered = np.mean(((lower <= truths) & (truths <= upper))[trusted])
+    cells = [report.time_of(ours), f"{error(ours):.2g}", f"{trusted.mean():.0%}", f"{covered:.0%}"]
     arguments = {"path": path, "seconds": ours.seconds}
-    job = Job(name, "estimate", arguments, cases[:QUESTIONS], "once", 15 + 20 * ours.seconds)
+    job = Job(name, "estimate", arguments, cases[:QUESTIONS], "once", 6 + 20 * ours.seconds)
     for peer in peers:
         theirs = measure_best(peer, job, SAMPLERS, options.race, error)
         cells += [report.time_of(theirs), theirs.setting]

@@ -88,8 +88,8 @@ def _proposals(product: Product, cap: int | None, trials: list[Weights]) -> Iter
         yield forward  # With nothing observed this is forward sampling, and all weights are equal.
         return
     bounds = []
-    for order in (lambda: product.greedy_order, product.sweeping_order):
-        cautious = cautious_proposal(product.buckets(order(), cap), product.logs)
+    for order in (product.greedy_order, product.sweeping_order()):
+        cautious = cautious_proposal(product.buckets(order, cap), product.logs)
         bounds.append((cautious.buckets, cautious.log_scale))
         yield cautious
         if reached(_AMPLE):
