@@ -13,7 +13,6 @@ from sklearn.utils.validation import (
     _check_sample_weight,
     check_consistent_length,
     check_is_fitted,
-    column_or_1d,
     validate_data,
 )
 
@@ -55,8 +54,8 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
+        y = validate_data(self, y=y)
         frame = self._features(X, reset=True)
-        y = column_or_1d(validate_data(self, y=y, reset=False), warn=True)
         check_consistent_length(frame, y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)

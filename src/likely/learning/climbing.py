@@ -35,6 +35,7 @@ class Climber:
         arcs, frozen_until = np.zeros((count, count), bool), np.zeros((count, count), np.int64)
         for child, parents in enumerate(graph):
             arcs[child, list(parents)] = True
+        tenure = min(_TENURE, count // 2)  # A small graph must not freeze altogether.
         best, behind, step, best_step = list(graph), 0.0, 0, 0
         with Progress("Searching", None) as progress:
             while True:
@@ -52,7 +53,7 @@ class Climber:
                 for (head, _), row in zip(families, self._around(families), strict=True):
                     scores[head] = row
                 step, behind = step + 1, behind - gain
-                frozen_until[child, parent] = frozen_until[parent, child] = step + _TENURE
+                frozen_until[child, parent] = frozen_until[parent, child] = step + tenure
                 if improves:
                     best, behind, best_step = list(graph), 0.0, step
                 progress.advance()

@@ -60,6 +60,8 @@ class Reading:
         streams = is_path(source) or isinstance(source, pl.LazyFrame)
         if (partitions or streams) and not isinstance(self.weights, str | None):
             raise QueryError("For a file or a lazy frame, `weights` must be the name of a column.")
+        if set(self._weight_column).intersection(self.columns or ()):
+            raise QueryError(f"{self.weights} cannot be both the weights and a variable.")
         if partitions:
             batches = partitions.delayed(self._whole)
             return Remote(delayed_each(_in_partition, batches, partitions.names))

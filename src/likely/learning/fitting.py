@@ -68,6 +68,8 @@ def fit(
             start, rows = _from_parents(parents_in(structure), data, weights, hidden, bins)
         report = estimated(start, rows, settings, has_numbers=isinstance(structure, Network))
     except MissingColumn as error:
+        if isinstance(weights, str) and f"no column {weights!r}" in str(error):
+            raise
         raise FileFormatError(
             f"{error} A variable that is never observed must be named in `hidden` (--hidden)."
         ) from None

@@ -1,6 +1,6 @@
 """Search over orders of the variables, in which each takes its best candidate among earlier ones.
 
-A step moves one variable to its best place. From a local optimum, a kick scatters a few related
+A step moves one variable to its best place. From a local optimum, a kick upsets a few related
 variables, and the outcome is kept unless it is worse.
 """
 
@@ -40,20 +40,28 @@ class _State(NamedTuple):
     random: Ints
 
 
-@Kernel
-def improve_order(
-    pool: Candidates, order: Ints, chosen: Ints, kicks: int, tolerance: float, seed: int
-) -> float:
-    """Improve `order` in place, put each variable's candidate in `chosen`, and give their score."""
+def improve_order(pool: Candidates, order: Ints, kicks: int, tolerance: float, seed: int) -> Ints:
+    """Improve `order` in place, and give each variable's candidate in it."""
     count = len(order)
-    numbers = np.zeros((7, count), np.int64)
-    state = _State(
-        order, numbers[0], chosen, numbers[1], numbers[2], numbers[3], numbers[4],
-        np.zeros(count), np.zeros((count, count), np.int32), np.zeros(1, np.int64),
-    )  # fmt: skip
-    state.random[0] = seed % 2147483646 + 1
+    places, chosen, waiting, pulled, own, theirs, *kept = np.zeros((8, count), np.int64)
+    gains, first_with = np.zeros(count), np.zeros((count, count), np.int32)
+    random = np.array([seed % 2147483646 + 1])
+    state = _State(order, places, chosen, waiting, pulled, own, theirs, gains, first_with, random)
+    _search.sized(200 * kicks * count)(pool, state, kept[0], kept[1], kicks, tolerance)
+    return chosen
+
+
+@Kernel.without_allocation
+def _search(
+    pool: Candidates,
+    state: _State,
+    kept_order: Ints,
+    kept_chosen: Ints,
+    kicks: int,
+    tolerance: float,
+) -> None:
+    order, chosen, count, best = state.order, state.chosen, len(state.order), -math.inf
     _begin(pool, state)
-    kept_order, kept_chosen, best = numbers[5], numbers[6], -math.inf
     for kick in range(kicks + 1):
         behind = -_kick(pool, state) if kick else 0.0
         _descend(pool, state, behind, tolerance)
@@ -67,7 +75,6 @@ def improve_order(
                 kept_order[at], kept_chosen[at] = order[at], chosen[at]
             order[at], chosen[at] = kept_order[at], kept_chosen[at]
             state.places[order[at]] = at
-    return best
 
 
 @inner
@@ -209,8 +216,7 @@ def _kick(pool: Candidates, state: _State) -> float:
 
 @inner
 def _pull(pool: Candidates, state: _State, variable: int, candidate: int) -> float:
-    """Bring a candidate's parents ahead of the variable, with their ancestors so that they lose
-    nothing else. No series of single steps that each gain could do that."""
+    """Bring a candidate's parents ahead of the variable, and their ancestors with them."""
     order, pulled, here = state.order, state.pulled, state.places[variable]
     for place in range(len(order)):
         pulled[place] = 0

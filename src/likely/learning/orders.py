@@ -18,10 +18,11 @@ from likely.learning.scores import Family, Score
 from likely.progress import Progress
 from likely.structure.graphs import topological_order
 
-_PATIENCE = 3  # Rounds without a better graph.
+_SMALL_JOB = 2e7  # In rows times variables squared. It gives up a round sooner.
 _MOST_ROUNDS = 40
-_KICKS = 2.0  # For each variable in a round,
-_EXTENDED = 2.0  # and as many families.
+_ADDITIONS = 8  # Of the parents that would better a family, only so many are tried.
+_KICKS = 2  # For each variable in a round,
+_EXTENDED = 4  # and so many families have their neighbours scored.
 
 
 def order_search(score: Score, constraints: Constraints, seed: int = 0) -> Graph:
@@ -29,21 +30,21 @@ def order_search(score: Score, constraints: Constraints, seed: int = 0) -> Graph
     graph = climber.climb(constraints.least_graph())
     pool = _Pool(constraints.least_graph(), score.tolerance)
     pool.extend(list(climber.known), np.array(list(climber.known.values())))
-    order, chosen = np.array(topological_order(graph, ())), np.zeros(count, np.int64)
-    random, kicks = np.random.default_rng(seed), round(_KICKS * count)
-    best, idle = -np.inf, 0
+    order, random = np.array(topological_order(graph, ())), np.random.default_rng(seed)
+    patience = 2 if score.rows * count**2 < _SMALL_JOB else 3  # Rounds without a better graph.
+    best, idle, tolerance = -np.inf, 0, score.tolerance * count
     with Progress("Searching", None) as progress:
         for _ in range(_MOST_ROUNDS):
             candidates = pool.candidates()
-            search = improve_order.sized(200 * kicks * count)
             draw = int(random.integers(2**31))
-            total = search(candidates, order, chosen, kicks, score.tolerance * count, draw)
+            chosen = improve_order(candidates, order, _KICKS * count, tolerance, draw)
             graph = [parents for _, parents in pool.families(chosen)]
-            best, idle = max(best, total), 0 if total > best + score.tolerance * count else idle + 1
-            if idle >= _PATIENCE:
+            total = candidates.scores[chosen].sum()
+            best, idle = max(best, total), 0 if total > best + tolerance else idle + 1
+            if idle >= patience:
                 break
             candidates.regrets[chosen] = -np.inf
-            if families := pool.most_promising(candidates.regrets, round(_EXTENDED * count)):
+            if families := pool.most_promising(candidates.regrets, _EXTENDED * count):
                 pool.extend(families, constraints.applied(families, score.around(families)))
             progress.advance()
     return climber.climb(graph)
@@ -80,7 +81,11 @@ class _Pool:
         self._floors[children[is_least]] = own[is_least]
         is_member = np.zeros((len(families), self._count + 1), bool)
         is_member[each[:, None], parents] = True
-        is_useful = (around > own[:, None] + self._tolerance) | is_member[:, :-1]
+        bar = own
+        if self._count > _ADDITIONS:
+            beaten = np.partition(around, -_ADDITIONS - 1, axis=1)[:, -_ADDITIONS - 1]
+            bar = np.where(is_least, own, np.maximum(own, beaten))
+        is_useful = (around > bar[:, None] + self._tolerance) | is_member[:, :-1]
         is_useful[each, children] = True
         is_useful &= around > self._floors[children, None] + self._tolerance
         is_useful[is_least, children[is_least]] = True

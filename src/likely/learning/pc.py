@@ -45,7 +45,9 @@ class _Skeleton:
         self._tester, self._constraints, self._alpha = tester, constraints, alpha
         self._required = constraints.required | constraints.required.T
         possible = np.triu(constraints.allowed | constraints.allowed.T)
-        self.links: dict[Link, float] = dict.fromkeys(np.argwhere(possible).tolist(), 0.0)
+        self.links: dict[Link, float] = dict.fromkeys(
+            map(tuple, np.argwhere(possible).tolist()), 0.0
+        )
         self.separated: dict[Link, tuple[float, tuple[int, ...]]] = {}
         self._tests, size = 0, 0
         with Progress("Testing independence", None) as progress:

@@ -33,6 +33,7 @@ class Score(Protocol):
     """All that a search knows of the data. Higher is better."""
 
     variables: int
+    rows: float
     tolerance: float  # Smaller differences are rounding errors.
 
     def around(self, families: Sequence[Family]) -> Floats:
@@ -52,7 +53,7 @@ class CountScore:
             raise TooLarge(
                 f"The weights sum to {census.weight:.3g}; the limit is {_MOST_WEIGHT:g}."
             )
-        self.variables = len(sizes)
+        self.variables, self.rows = len(sizes), census.weight
         self.tolerance = 1e-9 + 1e-12 * census.weight * math.log(census.weight + 2)
         self._sizes, self._slots = sizes, Slots(sizes)
         self._words = census.rows / 64
@@ -85,9 +86,9 @@ class CountScore:
     def _scored(self, batch: list[tuple[int, ...]]) -> Floats:
         slots, families = self._slots, Scopes(batch, self._sizes)
         counts = self._bits.total(extended_counts, slots, families)
-        scores = np.zeros((len(batch), self.variables))
+        scores, sums = np.zeros((len(batch), self.variables)), np.zeros(slots.width, np.int64)
         layout = slots.width, slots.starts, families.members, families.starts, families.places
-        _score.sized(3 * len(counts))(counts, *layout, *self._terms, scores)
+        _score.sized(3 * len(counts))(counts, *layout, *self._terms, slots.sizes, sums, scores)
         return scores
 
 
@@ -114,7 +115,7 @@ def _computed_term(count: float, imaginary: float) -> float:
     return count * math.log(count)
 
 
-@Kernel
+@Kernel.without_allocation
 def _score(
     counts: Ints,
     width: int,
@@ -126,15 +127,16 @@ def _score(
     penalty: float,
     imaginary: float,
     tabulated: Floats,
+    sizes: Ints,
+    sums: Ints,
     scores: Floats,
 ) -> None:
-    sizes = slots[1:] - slots[:-1] + 1
     for family in range(len(starts) - 1):
         table, row = counts[places[family] * width : places[family + 1] * width], scores[family]
         child = members[starts[family + 1] - 1]
         states = sizes[child]
         settings = (places[family + 1] - places[family]) // states
-        _with_each(table, width, slots, sizes, states, unit, imaginary / settings, tabulated, row)
+        _with_each(table, sums, slots, sizes, states, unit, imaginary / settings, tabulated, row)
         for other in range(len(row)):
             row[other] -= penalty * (states - 1) * settings * sizes[other]
             if len(table) * sizes[other] > _MOST_COUNTS:
@@ -155,7 +157,7 @@ def _score(
 @inner
 def _with_each(
     table: Ints,
-    width: int,
+    sums: Ints,
     slots: Ints,
     sizes: Ints,
     states: int,
@@ -165,7 +167,7 @@ def _with_each(
     row: Floats,
 ) -> None:
     """Add up the family's terms with each variable as a further parent."""
-    sums = np.zeros(width, np.int64)
+    width = len(sums)
     for setting in range(0, len(table), states * width):
         live = 0
         for cell in range(setting, setting + states * width, width):

@@ -98,11 +98,10 @@ class Tallies(dict[str, Tally]):
 
 def tallies_of(batch: Batch) -> Tallies:
     def tally(column: pl.Series) -> Tally:
-        filled = len(column) - column.null_count()
-        if isinstance(column.dtype, pl.Enum):  # Its type lists its states.
-            states = column.dtype.categories
-            return Tally(states, np.ones(len(states)), filled, is_declared=True)
-        if column.dtype == pl.Object or column.dtype.is_nested():
+        filled, kind = len(column) - column.null_count(), column.dtype
+        if isinstance(kind, pl.Enum):  # Its type lists its states.
+            return Tally(kind.categories, np.ones(len(kind.categories)), filled, is_declared=True)
+        if kind == pl.Object or kind.is_nested():
             texts = [None if value is None else str(value) for value in plain_values(column)]
             column = pl.Series(texts, dtype=pl.String)
         return Tally(*_summed(column, batch.weights), filled).bounded()
