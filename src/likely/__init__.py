@@ -26,10 +26,12 @@ from likely.models.network import Network
 from likely.models.specs import cpt, decision, formula, noisy_max, noisy_or, utility
 from likely.resources import limits
 from likely.results.best import MostLikely
+from likely.results.bounds import Bounds
 from likely.results.estimates import Estimate
 from likely.results.explanations import Explanation
 from likely.results.solutions import Policy, Solution
 from likely.results.tables import Marginals, Table
+from likely.structure.credal import between
 
 __version__ = "0.1.0"
 
@@ -45,6 +47,7 @@ def __getattr__(name: str) -> Any:
 
 
 __all__ = [
+    "Bounds",
     "Conditional",
     "Conditioned",
     "Cost",
@@ -67,6 +70,7 @@ __all__ = [
     "Solution",
     "Table",
     "TooLarge",
+    "between",
     "coins",
     "count",
     "cpt",

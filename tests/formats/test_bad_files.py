@@ -82,7 +82,6 @@ def test_invalid_models(tmp_path, name, old, new, line, cause):
         ("garden.xdsl", "</nodes>", "</nodes><dynamic />", 18, "dynamic time slices"),
         ("garden.xdsl", "</nodes>", '<equation id="E" /></nodes>', 18, "E is an equation node"),
         ("garden.xdsl", "</nodes>", '<novel id="N" /></nodes>', 18, "N is a node of the kind"),
-        ("garden.uai", "BAYES", "V-CREDAL", 2, "credal network"),
         ("garden.uai", "\n12\n", "\n11\n", 10, "size of the next table, 12"),
         ("garden.uai", "1 0\n", "1 3\n", 7, "a variable from 0 to 2"),
         ("garden.uai", "0.1 0.9\n", "0.1 0.9 7\n", 16, "Expected the end of the file"),

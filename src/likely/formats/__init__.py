@@ -19,7 +19,7 @@ from likely.formats.catalogue import (
 from likely.formats.files import FilePath, atomic_write, check_size, ending_of, read_text
 from likely.structure.descriptions import Description, JointDescription, NetworkDescription
 from likely.structure.fuzzy.controllers import ControllerDescription
-from likely.structure.nodes import DecisionNode, Node, TableNode, UtilityNode
+from likely.structure.nodes import DecisionNode, Node, RangedNode, TableNode, UtilityNode
 
 __all__ = ["read_evidence", "read_model", "write_model"]
 
@@ -74,7 +74,7 @@ def write_model(
     With `expand`, a node of a kind that the format lacks is written as `full_table` gives it.
     """
     ending = ending_of(path)
-    if ending in TABLE_ENDINGS and isinstance(description, JointDescription):
+    if ending in TABLE_ENDINGS and type(description) is JointDescription:
         from likely.formats.tables import write_joint
 
         write_joint(description, path)
@@ -104,7 +104,7 @@ def _target(description: Saved, path: FilePath, ending: str) -> Format:
         return format
     kind = MODEL_KINDS[type(description)]
     endings = [other.endings[0] for other in FORMATS if isinstance(description, other.models)]
-    if isinstance(description, JointDescription):
+    if type(description) is JointDescription:
         endings += TABLE_ENDINGS
     if format and not format.models:
         cause = f"{format.name} files are read, but not written"
@@ -125,7 +125,7 @@ def _with_kinds_of(
             raise _cannot_hold(format, tableless, path)
     for position in foreign:
         node = nodes[position]
-        if full_table is None:
+        if full_table is None or isinstance(node, RangedNode):
             raise _cannot_hold(format, node, path)
         nodes[position] = TableNode(node.variable, node.parents, full_table(network, position))
     return network.with_nodes(nodes) if foreign else network
@@ -134,7 +134,7 @@ def _with_kinds_of(
 def _cannot_hold(format: Format, node: Node | UtilityNode, path: FilePath) -> FileFormatError:
     name = node.name if isinstance(node, UtilityNode) else node.variable.name
     advice = " or ".join(f.endings[0] for f in FORMATS if f.holds(node) and f.name != "DOT")
-    if not isinstance(node, DecisionNode | UtilityNode):
+    if not isinstance(node, DecisionNode | UtilityNode | RangedNode):
         advice += (
             ", or have it written as a full table with expand=True (--expand on the command line)"
         )

@@ -17,14 +17,17 @@ from likely.structure.nodes import (
     LookupNode,
     Node,
     NoisyMaxNode,
+    RangedNode,
     TableNode,
     UtilityNode,
 )
+from likely.structure.ranges import RangedJointDescription
 
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 MODEL_KINDS = {
     NetworkDescription: "a Bayesian network",
     JointDescription: "a joint table",
+    RangedJointDescription: "a joint table with ranges",
     MarkovDescription: "a Markov network",
     ControllerDescription: "a fuzzy controller",
 }
@@ -33,6 +36,7 @@ NODE_KINDS = {
     LookupNode: "deterministic",
     FormulaNode: "formula",
     NoisyMaxNode: "noisy-MAX",
+    RangedNode: "ranged",
     DecisionNode: "decision",
     UtilityNode: "utility",
 }

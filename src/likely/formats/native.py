@@ -12,6 +12,7 @@ import numpy as np
 
 from likely.arrays import Floats
 from likely.errors import ModelError, listing
+from likely.formats import ranges
 from likely.formats.files import FilePath
 from likely.formats.records import Record, parse
 from likely.formats.source import InvalidModelFile
@@ -32,16 +33,19 @@ from likely.structure.nodes import (
     LookupNode,
     Node,
     NoisyMaxNode,
+    RangedNode,
     TableNode,
     UtilityNode,
     check_table_size,
 )
+from likely.structure.ranges import RangedJointDescription
 from likely.structure.variables import Variable, Variables, checked_variable
 
 VERSION = 1
 _MODEL_KINDS = {
     NetworkDescription: "network",
     JointDescription: "joint",
+    RangedJointDescription: "ranged_joint",
     MarkovDescription: "markov",
     ControllerDescription: "controller",
 }
@@ -119,6 +123,8 @@ def _read_model(
         pairs = zip(records, variables, strict=True)
         nodes = [_read_node(*pair, variables) for pair in pairs]
         return NetworkDescription(nodes, *_read_utilities(document, variables, notes))
+    if kind == "ranged_joint":
+        return ranges.read_joint(document, variables, notes)
     if kind == "joint":
         table = document.table(
             "table", document.take("table", list), _sizes(variables, variables.names)
@@ -158,6 +164,9 @@ def _read_node(record: Record, variable: Variable, variables: Variables) -> Node
     if kind == "table":
         table = record.table("table", record.take("table", list), [*sizes, width])
         return TableNode(variable, parents, table)
+    if kind in ranges.KINDS:
+        named = [variables.named(parent) for parent in parents]
+        return ranges.read_node(kind, record, variable, named)
     if kind == "decision":
         return DecisionNode(variable, parents)
     if kind == "formula":
@@ -177,7 +186,8 @@ def _read_node(record: Record, variable: Variable, variables: Variables) -> Node
         leak = record.table("leak", [record.take("leak", list)], [width])
         return NoisyMaxNode(variable, parents, links, leak)
     raise record.error(
-        f"The kind {kind!r} is none of table, lookup, formula, noisy_max and decision."
+        f"The kind {kind!r} is none of table, lookup, formula, noisy_max, decision, "
+        f"{listing(ranges.KINDS)}."
     )
 
 
@@ -210,6 +220,8 @@ def write(model: Description | ControllerDescription) -> Iterator[str]:
             fields.update(_node_fields(node))
         if model.utilities:
             document["utilities"] = [_utility_fields(model, each) for each in model.utilities]
+    elif isinstance(model, RangedJointDescription):
+        document |= ranges.joint_fields(model)
     elif isinstance(model, JointDescription):
         document["table"] = model.table
     else:
@@ -242,6 +254,8 @@ def _utility_fields(model: Description, utility: UtilityNode) -> dict[str, Any]:
 def _node_fields(node: Node) -> dict[str, Any]:
     if isinstance(node, TableNode):
         return {"kind": "table", "parents": node.parents, "table": node.table}
+    if isinstance(node, RangedNode):
+        return ranges.node_fields(node)
     if isinstance(node, DecisionNode):
         return {"kind": "decision", "parents": node.parents}
     if isinstance(node, FormulaNode):

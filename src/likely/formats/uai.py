@@ -30,7 +30,7 @@ _NAMES_MARK = "# likely names: "
 _NORMALISED = 1e-4
 
 
-class _Words:
+class Words:
     """The words of a file, taken in turn."""
 
     def __init__(self, path: FilePath, text: str) -> None:
@@ -70,18 +70,20 @@ class _Words:
 
 
 def read(path: FilePath, text: str) -> NetworkDescription | MarkovDescription:
-    words = _Words(path, text)
+    words = Words(path, text)
     (header,) = words.take(1, "BAYES or MARKOV")
-    if header.upper().endswith("CREDAL"):
-        raise words.source.unsupported(words.at(), f"{header} is a credal network")
-    if header.upper() not in ("BAYES", "MARKOV"):
+    if header.upper() not in ("BAYES", "MARKOV", "V-CREDAL", "H-CREDAL"):
         raise words.source.expected(words.at(), "BAYES or MARKOV", header)
     sizes = _read_sizes(words)
     scopes = [_read_scope(words, sizes) for _ in range(words.count("the number of tables"))]
+    variables, notes = _variables(Source(path, text), sizes)
+    if header.upper().endswith("CREDAL"):
+        from likely.formats.credal import read_network
+
+        return read_network(words, header.upper(), variables, scopes, notes)
     first_table = words.taken
     tables = [_read_table(words, [sizes[variable] for variable in scope]) for scope in scopes]
     words.finish()
-    variables, notes = _variables(Source(path, text), sizes)
     names = [tuple([variables[variable].name for variable in scope]) for scope in scopes]
     if header.upper() == "BAYES" and (network := _network(variables, names, tables, notes)):
         return network
@@ -93,7 +95,7 @@ def read(path: FilePath, text: str) -> NetworkDescription | MarkovDescription:
         raise words.source.invalid(words.at(fault), error) from None
 
 
-def _read_sizes(words: _Words) -> list[int]:
+def _read_sizes(words: Words) -> list[int]:
     count = words.count("the number of variables", least=1)
     sizes = [words.count("a number of states", least=1) for _ in range(count)]
     if sum(sizes) > MAX_NUMBERED_STATES:
@@ -104,7 +106,7 @@ def _read_sizes(words: _Words) -> list[int]:
     return sizes
 
 
-def _read_scope(words: _Words, sizes: Sequence[int]) -> list[int]:
+def _read_scope(words: Words, sizes: Sequence[int]) -> list[int]:
     wanted = f"a variable from 0 to {len(sizes) - 1}"
     scope = [words.count(wanted, below=len(sizes)) for _ in range(words.count("a scope's size"))]
     shape = [sizes[variable] for variable in scope]
@@ -115,7 +117,7 @@ def _read_scope(words: _Words, sizes: Sequence[int]) -> list[int]:
     return scope
 
 
-def _read_table(words: _Words, shape: Sequence[int]) -> Floats:
+def _read_table(words: Words, shape: Sequence[int]) -> Floats:
     size = math.prod(shape)
     words.count(f"the size of the next table, {size}", least=size, below=size + 1)
     return words.numbers(size, "the rest of a table").reshape(shape)
@@ -160,7 +162,7 @@ def _network(
 
 
 def read_evidence(path: FilePath, text: str) -> list[dict[str, int]]:
-    words = _Words(path, text)
+    words = Words(path, text)
     headed = [word.upper() for word in words.words[:1]] == ["EVID"]
     words.take(int(headed), "EVID")
     cases = words.count("the number of cases") if headed or _counts_cases(words) else 1
@@ -169,7 +171,7 @@ def read_evidence(path: FilePath, text: str) -> list[dict[str, int]]:
     return evidence
 
 
-def _counts_cases(words: _Words) -> bool:
+def _counts_cases(words: Words) -> bool:
     """Whether the first number counts cases, rather than the findings of a single case."""
     first = words.count("the number of findings")
     words.taken -= 1
@@ -178,13 +180,13 @@ def _counts_cases(words: _Words) -> bool:
     return first > 0 and _has_a_case_on_each_line(words, first)
 
 
-def _has_a_case_on_each_line(words: _Words, cases: int) -> bool:
+def _has_a_case_on_each_line(words: Words, cases: int) -> bool:
     _, *lines = [line.split() for line in words.source.text.split("\n") if line.strip()]
     whole = [len(line) % 2 == 1 and line[0] == str(len(line) // 2) for line in lines]
     return len(lines) == cases and all(whole)
 
 
-def _read_case(words: _Words) -> dict[str, int]:
+def _read_case(words: Words) -> dict[str, int]:
     case: dict[str, int] = {}
     for _ in range(words.count("the number of findings")):
         variable, state = str(words.count("a variable")), words.count("a state")

@@ -13,10 +13,12 @@ from likely.structure.nodes import (
     DecisionNode,
     LookupNode,
     NoisyMaxNode,
+    RangedNode,
     TableNode,
     check_table_size,
     stronger_of,
 )
+from likely.structure.ranges import no_single_answer
 
 
 def full_table(description: NetworkDescription, position: int) -> Floats:
@@ -29,6 +31,8 @@ def full_table(description: NetworkDescription, position: int) -> Floats:
             f"{node.variable.name} is a decision, so it has no probabilities. `solve` finds its "
             "best policy."
         )
+    if isinstance(node, RangedNode):
+        raise no_single_answer()
     shape = [len(description.variables[parent].states) for parent in parents]
     states = len(node.variable.states)
     check_table_size(f"The full table of {node.variable.name}", (*shape, states))

@@ -19,10 +19,12 @@ from likely.structure.nodes import (
     FormulaNode,
     LookupNode,
     NoisyMaxNode,
+    RangedNode,
     TableNode,
     check_table_size,
     stronger_of,
 )
+from likely.structure.ranges import no_single_answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +117,8 @@ class _NetworkFactors:
             elif isinstance(node, DecisionNode):
                 decisions[position] = parents
                 parents, table = (), np.full(self._sizes[position], 1 / self._sizes[position])
+            elif isinstance(node, RangedNode):
+                raise no_single_answer()
             else:
                 parents, table = self._deterministic_table(position, node, parents)
             scopes.append((*parents, position))

@@ -12,6 +12,7 @@ import numpy as np
 from likely.arrays import Floats
 from likely.errors import QueryError
 from likely.inference.circuits import Circuit, conjuncts
+from likely.inference.credal.contexts import RangedContext, central
 from likely.inference.deciding import still_open
 from likely.inference.factors import Factors
 from likely.inference.findings import Given, variables_of
@@ -80,6 +81,7 @@ def without(entries: Mapping[int, Kept], variables: Container[int]) -> dict[int,
 
 
 def settings_in(context: Context) -> Settings:
+    context = central(context)
     return context.settings if isinstance(context, Intervened) else {}
 
 
@@ -194,6 +196,9 @@ def intervened(context: Context, settings: Settings) -> Context:
     """The model after an intervention. Asking again gives the same one, with its plans."""
     if not settings:
         return context
+    if isinstance(context, RangedContext):
+        sets = without(context.sets, settings)
+        return RangedContext(intervened(context.central, settings), sets)
     key = DO, frozenset(settings.items())
     changed: Context | None = context.prepared.get(key)
     if changed is None:
@@ -211,7 +216,7 @@ def check_unaffected(context: Context, causes: Iterable[int]) -> None:
     """Evidence that the model holds must mean the same before the intervention and after it."""
     if not context.findings:
         return
-    factors, causes = context.factors, set(causes)
+    factors, causes = central(context).factors, set(causes)
     seen = {variable for finding in context.findings for variable in variables_of(finding)}
     if not causes & reachable(factors.parents, seen):
         return

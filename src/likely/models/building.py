@@ -15,6 +15,7 @@ from likely.inference.formulas import as_state, bind_value
 from likely.language.binding import Bound, variables_in
 from likely.language.parser import parse_expression
 from likely.language.syntax import Expression, is_arithmetic, words_in
+from likely.models.ranges import has_ranges, ranged_node
 from likely.models.rows import (
     complement,
     probability,
@@ -98,11 +99,16 @@ def _parents(
 
 
 def _node(variable: Variable, spec: Cpt | Noisy | Decision, parents: Sequence[Variable]) -> Node:
-    if isinstance(spec, Cpt):
-        return _table_node(variable, spec, parents)
-    if isinstance(spec, Noisy):
-        return _noisy_node(variable, spec, parents)
-    return DecisionNode(variable, tuple([parent.name for parent in parents]))
+    try:
+        if isinstance(spec, Cpt):
+            return _table_node(variable, spec, parents)
+        if isinstance(spec, Noisy):
+            return _noisy_node(variable, spec, parents)
+        return DecisionNode(variable, tuple([parent.name for parent in parents]))
+    except ModelError:  # A range is no number. Looking for one only now costs other models nothing.
+        if not has_ranges(spec):
+            raise
+    return ranged_node(spec, parents, lambda at_end: _node(variable, at_end, parents))
 
 
 def _utility_node(name: str, spec: Utility, parents: Sequence[Variable]) -> UtilityNode:

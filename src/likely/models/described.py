@@ -7,6 +7,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from likely.errors import listing
 from likely.formats import write_model
+from likely.inference.credal.contexts import ranged_context
 from likely.inference.expansion import full_table
 from likely.inference.factors import factors_of
 from likely.inference.queries import Context
@@ -21,7 +22,9 @@ class Described(Model, Generic[D]):
     _description: D
 
     def _describe(self, description: D) -> None:
-        context = Context(description.variables, factors_of(description))
+        context = ranged_context(description) or Context(
+            description.variables, factors_of(description)
+        )
         self._set(_description=description, _context=context)
 
     @classmethod

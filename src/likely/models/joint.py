@@ -22,11 +22,14 @@ from likely.language.binding import Compound
 from likely.models.described import Described
 from likely.models.model import Model, Names
 from likely.models.network import Network
+from likely.models.ranges import both_ends, has_ranges
 from likely.models.rows import as_array, probability, setting_of
+from likely.models.specs import Chance
 from likely.results.tables import Table
 from likely.structure.descriptions import JointDescription, describe_setting
 from likely.structure.distributions import checked_weights
 from likely.structure.nodes import check_table_size
+from likely.structure.ranges import RangedJointDescription
 from likely.structure.variables import BOOLEAN, State, Variable, checked_variable
 from likely.views.text import table_text
 
@@ -51,18 +54,23 @@ class Joint(Described[JointDescription]):
     def __init__(
         self,
         variables: Declared,
-        worlds: Mapping[Any, float] | ArrayLike,
+        worlds: Mapping[Any, Chance] | ArrayLike,
         *,
         normalise: bool = False,
     ) -> None:
         declared = _declared(variables, worlds)
         shape = [len(variable.states) for variable in declared]
         check_table_size("The joint table", shape, "A `Network` needs far fewer numbers.")
-        if isinstance(worlds, Mapping):
-            table = _table_of_worlds(declared, worlds).reshape(shape)
+        try:
+            table = _table(declared, worlds)
+        except ModelError:  # A range is no number.
+            if normalise or not has_ranges(worlds):
+                raise
         else:
-            table = as_array(worlds, "The joint table")
-        self._describe(JointDescription(declared, _normalised(table) if normalise else table))
+            self._describe(JointDescription(declared, _normalised(table) if normalise else table))
+            return
+        lower, upper = (_table(declared, end) for end in both_ends(worlds))
+        self._describe(RangedJointDescription(declared, lower, upper))
 
     @staticmethod
     def from_frame(source: Any, *, weight: str | None = None, counts: bool | None = None) -> Joint:
@@ -98,14 +106,16 @@ class Joint(Described[JointDescription]):
 
     @property
     def free_parameters(self) -> int:
-        return self._description.table.size - 1
+        return math.prod(map(len, self._description.variables.states)) - 1
 
     def marginal(self, *names: Subject) -> Joint:
         """The joint of these variables, with the others summed out."""
         return joint_of(self, names)
 
-    def given(self, evidence: Given) -> Joint:
-        """The joint after learning the evidence."""
+    def given(self, evidence: Given) -> Any:
+        """The joint after learning the evidence. With ranges, a model that answers `bounds`."""
+        if isinstance(self._description, RangedJointDescription):
+            return super().given(evidence)
         return joint_of(self, self.variables, evidence)
 
     def conditional(self, *names: Subject, on: Names) -> Conditional:
@@ -157,12 +167,14 @@ class Joint(Described[JointDescription]):
 
     def save(self, path: str | PathLike[str], *, expand: bool = False) -> None:
         """Write the table, or for a format that holds only networks, its factors."""
-        if holds_only_networks(path):
+        if holds_only_networks(path) and type(self._description) is JointDescription:
             self.factor().save(path)
         else:
             super().save(path)
 
     def __repr__(self) -> str:
+        if isinstance(self._description, RangedJointDescription):
+            return super().__repr__()
         return table_text(list(self._description.variables), self._description.table)
 
 
@@ -201,7 +213,9 @@ def _declared(variables: Declared, worlds: object) -> list[Variable]:
     return declared
 
 
-def _table_of_worlds(variables: list[Variable], worlds: Mapping[Any, float]) -> Floats:
+def _table(variables: list[Variable], worlds: object) -> Floats:
+    if not isinstance(worlds, Mapping):
+        return as_array(worlds, "The joint table")
     table = np.zeros(math.prod(len(variable.states) for variable in variables))
     seen = set()
     for key, chance in worlds.items():
@@ -210,7 +224,7 @@ def _table_of_worlds(variables: list[Variable], worlds: Mapping[Any, float]) -> 
             raise ModelError(f"The joint table lists {describe_setting(variables, world)} twice.")
         seen.add(world)
         table[world] = probability(chance, "The joint table")
-    return table
+    return table.reshape([len(variable.states) for variable in variables])
 
 
 def _normalised(weights: Floats) -> Floats:

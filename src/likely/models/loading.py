@@ -11,10 +11,12 @@ from likely.models.markov import MarkovNetwork
 from likely.models.network import Network
 from likely.structure.descriptions import JointDescription, MarkovDescription, NetworkDescription
 from likely.structure.fuzzy.controllers import ControllerDescription
+from likely.structure.ranges import RangedJointDescription
 
 _MODELS: dict[type, Any] = {
     NetworkDescription: Network,
     JointDescription: Joint,
+    RangedJointDescription: Joint,
     MarkovDescription: MarkovNetwork,
 }
 

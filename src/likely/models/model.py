@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
 from likely.errors import FileFormatError, QueryError
 from likely.inference import best, distributions, sampling
 from likely.inference.costs import Cost, cost_of_marginals
+from likely.inference.credal.contexts import RangedContext
 from likely.inference.distributions import Names, Subject
 from likely.inference.findings import Finding, Given
 from likely.inference.interventions import acting, acting_on_given, settings_in
@@ -18,6 +19,7 @@ from likely.inference.queries import Context
 from likely.models.causal import named_states
 from likely.models.explaining import Explaining
 from likely.results.best import MostLikely
+from likely.results.bounds import Bounds
 from likely.results.tables import Marginals, Table
 from likely.structure.descriptions import Description
 from likely.structure.variables import State
@@ -197,6 +199,19 @@ class Model(Explaining):
 
         context, (event,), given = acting(self._context, [event], given)
         return estimate(context, event, given, seed, samples, max_entries)
+
+    def bounds(self, event: Askable, given: Given = None, *, effort: float = 1) -> Bounds:
+        """The least and greatest probability of an event that the model's ranges allow.
+
+        Distributions that rule the evidence out do not count. If the result is not `exact`, a
+        greater `effort` searches for longer, in proportion; `math.inf` searches to the end.
+        """
+        if not isinstance(self._context, RangedContext):
+            value = self.p(event, given)
+            return Bounds.reached(value, value)
+        from likely.inference.credal.questions import bounds
+
+        return bounds(self._context, event, given, effort)
 
     def cost(self, given: Given = None) -> Cost:
         """The work and memory that `marginals` takes, found without running it."""

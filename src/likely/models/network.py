@@ -14,7 +14,7 @@ from likely.models.deciding import Deciding
 from likely.models.model import Names
 from likely.models.specs import Spec
 from likely.structure import graphs
-from likely.structure.nodes import NoisyMaxNode, TableNode
+from likely.structure.nodes import NoisyMaxNode, RangedNode, TableNode
 
 if TYPE_CHECKING:
     from likely.models.conditional import Conditional
@@ -82,6 +82,10 @@ class Network(Deciding):
                 rows = math.prod(node.table.shape[:-1])
             elif isinstance(node, NoisyMaxNode):
                 rows = 1 + sum(len(link) - 1 for link in node.links)
+            elif isinstance(node, RangedNode):
+                rows = sum(len(sets.lower) for sets in node.sets) - node.is_noisy * len(
+                    node.parents
+                )
             count += rows * (len(node.variable.states) - 1)
         return count
 

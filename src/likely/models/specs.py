@@ -9,6 +9,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from likely.language.events import Event
+from likely.structure.credal import Between
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ class Utility:
     weight: Any
 
 
-Spec = float | Mapping[Any, float] | Cpt | Formula | Noisy | Decision | Utility
+Chance = float | Between
+Spec = Chance | Mapping[Any, Chance] | Cpt | Formula | Noisy | Decision | Utility
 
 
 def cpt(
@@ -66,7 +68,7 @@ def formula(definition: str | Event) -> Formula:
     return Formula(str(definition))
 
 
-def noisy_or(causes: Mapping[str, float | Mapping[Any, float]], leak: float = 0.0) -> Noisy:
+def noisy_or(causes: Mapping[str, Chance | Mapping[Any, Chance]], leak: Chance = 0.0) -> Noisy:
     """A Boolean effect that each true cause brings about, on its own, with the given chance.
 
     A cause with other states takes a dict of state to chance. `leak` is the chance of the effect
@@ -77,7 +79,7 @@ def noisy_or(causes: Mapping[str, float | Mapping[Any, float]], leak: float = 0.
 
 def noisy_max(
     causes: Mapping[str, Mapping[Any, Any]],
-    leak: Mapping[Any, float] | None = None,
+    leak: Mapping[Any, Chance] | None = None,
     *,
     levels: Iterable[Any],
 ) -> Noisy:

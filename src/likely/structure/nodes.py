@@ -10,6 +10,7 @@ import numpy as np
 
 from likely.arrays import Floats, Ints
 from likely.errors import TooLarge
+from likely.structure.credal import Sets
 from likely.structure.variables import Variable
 
 MAX_TABLE_ENTRIES = 2**27
@@ -66,7 +67,20 @@ class DecisionNode:
     parents: tuple[str, ...]
 
 
-Node = TableNode | LookupNode | FormulaNode | NoisyMaxNode | DecisionNode
+@dataclass(frozen=True, eq=False)
+class RangedNode:
+    """A table with a set of distributions in each row, or a noisy-MAX whose parts are such tables.
+
+    `sets` holds the one table, or else the links and then the leak.
+    """
+
+    variable: Variable
+    parents: tuple[str, ...]
+    sets: tuple[Sets, ...]
+    is_noisy: bool = False
+
+
+Node = TableNode | LookupNode | FormulaNode | NoisyMaxNode | DecisionNode | RangedNode
 
 
 @dataclass(frozen=True, eq=False)
