@@ -178,8 +178,9 @@ def cross_validate(folds, target):
     """pyAgrum cannot search with blanks, so a blank is a state of its own, which drops no row."""
 
     def chances(method, train, test):
-        learner = gum.BNLearner(train, ["?"]).useSmoothingPrior(1)
-        bn = learner.learnParameters(_searched(learner, method))
+        learner = gum.BNLearner(train, ["?"])
+        dag = _searched(learner, method)
+        bn = learner.useSmoothingPrior(0.5).learnParameters(dag)
         inference = gum.LazyPropagation(bn)
         with open(test, newline="") as file:  # noqa: PTH123
             for record in csv.DictReader(file):
