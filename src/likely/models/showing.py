@@ -1,0 +1,56 @@
+"""How a model shows itself in a notebook."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from html import escape
+from typing import Any
+
+from likely.errors import LikelyError, listing
+from likely.extras import MissingExtra
+from likely.structure.descriptions import JointDescription
+from likely.views.notebook import framed, grid, paragraph, table_html
+
+_MOST_DRAWN = 40
+_MOST_WORK = 1e6
+
+
+def model_html(model: Any) -> str:
+    """A joint's table, a small graph's picture, and otherwise a list of the first variables."""
+    source = model._source
+    if isinstance(source, JointDescription):
+        return table_html(list(source.variables), source.table)
+    hint = "`plot()` draws it."
+    if len(model.variables) <= _MOST_DRAWN:
+        try:
+            return framed(_picture(model))
+        except MissingExtra:
+            hint = "With the `plot` extra installed, it shows as a picture."
+    parents = getattr(source, "parents", None)
+    header = ["variable", "states", "parents"][: 3 if parents else 2]
+    rows = (
+        (each.name, listing(each.states, 6), _names(model, parents, at))[: len(header)]
+        for at, each in enumerate(source.variables)
+    )
+    findings = getattr(model, "findings", ())
+    kind = type(getattr(model, "prior", model)).__name__
+    summary = f"{kind} of {len(model.variables):,} variables"
+    summary += f", given {listing(findings, 6)}." if findings else "."
+    return framed(paragraph(f"{summary} {hint}"), grid(header, rows, len(model.variables)))
+
+
+def _names(model: Any, parents: Any, at: int) -> str:
+    return listing([model.variables[parent] for parent in parents[at]], 6) if parents else ""
+
+
+def _picture(model: Any) -> str:
+    """With bars only where they cost next to nothing: showing a model must not keep one waiting."""
+    from likely.plots.networks import graph_of
+
+    try:
+        is_cheap = not getattr(model._source, "decisions", ()) and model.cost().work <= _MOST_WORK
+        graph = graph_of(model, bars=is_cheap)
+    except LikelyError:
+        graph = graph_of(model, bars=False)
+    data = b64encode(graph.to_svg()).decode()
+    return f'<img alt="{escape(repr(model)[:300])}" src="data:image/svg+xml;base64,{data}">'

@@ -1,0 +1,140 @@
+"""A graph's nodes as cards: a name, perhaps a tag, and rows of bars."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from matplotlib.patches import BoxStyle
+from matplotlib.path import Path
+
+from likely.arrays import Floats
+from likely.plots.labels import Label, text_width
+from likely.plots.style import percent, short, wrapped
+from likely.views import palette
+from likely.views.layout import Point
+
+Role = Literal["chance", "decision", "utility"]
+Row = tuple[str, float | None]  # A line of text, and the length of its bar if it has one.
+
+_MOST_ROWS = 8
+_NAME, _SMALL = 9.5, 8.5
+_LINE, _PAD, _BAR, _POINT = 13.0, 8.0, 46.0, 12.0
+_ROLES = {"chance": palette.BELIEF, "decision": palette.DECISION, "utility": palette.UTILITY}
+_TAGS = {"given": palette.EVIDENCE, "do": palette.INTERVENTION}
+
+
+def rows_of(states: Sequence[object], chances: Floats) -> list[Row]:
+    """A row for each state or, of many, for the likeliest and for all the others together."""
+    kept = np.arange(len(states))
+    if len(states) > _MOST_ROWS:
+        kept = np.sort(np.argsort(-chances, kind="stable")[: _MOST_ROWS - 1])
+    rows: list[Row] = [(short(states[at], 20), float(chances[at])) for at in kept]
+    if others := len(states) - len(kept):
+        rows.append((f"({others:,} others)", float(np.delete(chances, kept).sum())))
+    return rows
+
+
+@dataclass
+class Shapes:
+    """Outlines, each with its fill, the colour of its edge and the width of that."""
+
+    paths: list[Path] = field(default_factory=list)
+    styles: list[tuple[str, str, float]] = field(default_factory=list)
+
+    def add(self, path: Path, fill: str, edge: str = "none", width: float = 0) -> None:
+        self.paths.append(path)
+        self.styles.append((fill, edge, width))
+
+
+@dataclass(frozen=True)
+class Card:
+    """A chance node is rounded, a decision is square and a utility is a hexagon."""
+
+    name: str
+    role: Role = "chance"
+    rows: Sequence[Row] = ()
+    tag: str = ""
+
+    @cached_property
+    def _heading(self) -> list[str]:
+        return wrapped(self.name, 26).splitlines() or [""]
+
+    @cached_property
+    def _columns(self) -> tuple[float, float]:
+        """The widths of the states and of the numbers."""
+        bars = [(text, chance) for text, chance in self.rows if chance is not None]
+        states = max([text_width(text, _SMALL) for text, _ in bars], default=0)
+        numbers = [text_width(percent(chance), _SMALL) for _, chance in bars]
+        return states, max([text_width("00.0%", _SMALL), *numbers])
+
+    @property
+    def _head(self) -> float:
+        return _LINE * len(self._heading) + (7 if self.rows else 13)
+
+    @property
+    def _tag_width(self) -> float:
+        return text_width(self.tag, 7.5) + 8 if self.tag else 0
+
+    @cached_property
+    def size(self) -> Point:
+        widths = [text_width(line, _NAME, bold=True) + self._tag_width for line in self._heading]
+        for text, chance in self.rows:
+            widths += [
+                text_width(text, _SMALL) if chance is None else sum(self._columns) + _BAR + 10
+            ]
+        width = max(30, *widths) + 2 * _PAD + 2 * _POINT * (self.role == "utility")
+        return width, self._head + (_LINE * len(self.rows) + 7 if self.rows else 0)
+
+    def draw(self, centre: Point, shapes: Shapes) -> Iterator[Label]:
+        width, height = self.size
+        left, top = centre[0] - width / 2, centre[1] - height / 2
+        hue = _TAGS.get(self.tag, _ROLES[self.role])
+        outline = self._outline(left, top, width, height)
+        shapes.add(outline, palette.tint(hue, 0.24 if self.tag else 0.12))
+        if self.rows and self.role != "utility":
+            body = self._outline(left, top + self._head, width, height - self._head)
+            shapes.add(body, palette.PAPER)
+            shapes.add(_box(left, top + self._head, width, 8), palette.PAPER)
+        shapes.add(
+            outline, "none", palette.tint(hue, 1 if self.tag else 0.65), 2 if self.tag else 1
+        )
+        first = top + (self._head - _LINE * (len(self._heading) - 1)) / 2
+        first += 2 * (self.role == "utility" and bool(self.rows))
+        for at, line in enumerate(self._heading):
+            x, align = (left + _PAD, "left") if self.tag else (centre[0], "center")
+            yield Label(x, first + at * _LINE, line, _NAME, align, bold=True)
+        if self.tag:
+            yield Label(left + width - _PAD, first, self.tag, 7.5, "right")
+        for at, row in enumerate(self.rows):
+            yield from self._row(row, left, top + self._head + 3 + _LINE * (at + 0.5), hue, shapes)
+
+    def _row(self, row: Row, left: float, y: float, hue: str, shapes: Shapes) -> Iterator[Label]:
+        (text, chance), (states, numbers), width = row, self._columns, self.size[0]
+        if chance is None:
+            yield Label(left + width / 2, y - 2 * (self.role == "utility"), text, _SMALL, "center")
+            return
+        start, length = left + _PAD + states + 6, width - 2 * _PAD - states - numbers - 10
+        shapes.add(_box(start, y - 4, length, 8), palette.TRACK)
+        shapes.add(_box(start, y - 4, length * chance, 8), hue)
+        ink = palette.INK if chance else palette.MUTED
+        yield Label(left + _PAD, y, text, _SMALL, "left", ink)
+        yield Label(left + width - _PAD, y, percent(chance), _SMALL, "right", ink)
+
+    def _outline(self, left: float, top: float, width: float, height: float) -> Path:
+        if self.role == "decision":
+            return _box(left, top, width, height)
+        if self.role == "chance":
+            radius = min(8 if self.rows else 13, height / 2)
+            return BoxStyle.Round(0, radius)(left, top, width, height, 1)
+        xs = [0, _POINT, width - _POINT, width, width - _POINT, _POINT, 0]
+        ys = np.array([0.5, 0, 0, 0.5, 1, 1, 0.5]) * height
+        return Path(np.column_stack([xs, ys]) + np.array([left, top]), closed=True)
+
+
+def _box(left: float, top: float, width: float, height: float) -> Path:
+    square = Path.unit_rectangle()
+    return Path(np.asarray(square.vertices) * (width, height) + (left, top), square.codes)
