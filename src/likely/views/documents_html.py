@@ -31,9 +31,9 @@ overflow-wrap:anywhere}
 
 
 def as_html(heading: str, steps: Iterable[Step]) -> str:
-    parts = [f'<div class="likely-working">{_STYLE}', f"<h3>{_text(heading)}</h3>"]
+    parts = [f'<div class="likely-working">{_STYLE}', f"<h3>{as_markup(heading)}</h3>"]
     for count, step in enumerate(steps, start=1):
-        parts += [f"<h4>{count}. {_text(step.title)}</h4>", *map(_block, step.blocks)]
+        parts += [f"<h4>{count}. {as_markup(step.title)}</h4>", *map(_block, step.blocks)]
     return "\n".join([*parts, "</div>"])
 
 
@@ -41,13 +41,13 @@ def as_page(heading: str, body: str) -> str:
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f'<meta name="color-scheme" content="light dark">\n<title>{_text(heading)}</title>\n'
+        f'<meta name="color-scheme" content="light dark">\n<title>{as_markup(heading)}</title>\n'
         "<style>body{font-family:system-ui,sans-serif;margin:2rem}</style>\n"
         f"</head>\n<body>\n{body}\n</body>\n</html>\n"
     )
 
 
-def _text(text: str) -> str:
+def as_markup(text: str) -> str:
     """Notebooks read dollars and backslashes as mathematics, unless a tag cuts them off."""
     escaped = escape(printable(text))
     return escaped.replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
@@ -55,7 +55,7 @@ def _text(text: str) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, str):
-        return f"<p>{_text(block)}</p>"
+        return f"<p>{as_markup(block)}</p>"
     if isinstance(block, Grid):
         return _grid(block)
     first, *sides = map(_side, block.sides)
@@ -67,10 +67,10 @@ def _block(block: Block) -> str:
 
 def _side(side: str | Ratio) -> str:
     if isinstance(side, str):
-        return _text(side)
+        return as_markup(side)
     return (
-        f'<span class="ratio"><span>{_text(side.top)}</span><span class="slash"> / </span>'
-        f"<span>{_text(side.bottom)}</span></span>"
+        f'<span class="ratio"><span>{as_markup(side.top)}</span><span class="slash"> / </span>'
+        f"<span>{as_markup(side.bottom)}</span></span>"
     )
 
 
@@ -78,7 +78,9 @@ def _grid(grid: Grid) -> str:
     kinds = [""] * (len(grid.rows[0]) - grid.numbers) + [' class="number"'] * grid.numbers
 
     def row(cells: tuple[str, ...], tag: str, is_marked: bool) -> str:
-        inner = "".join(f"<{tag}{k}>{_text(c)}</{tag}>" for k, c in zip(kinds, cells, strict=True))
+        inner = "".join(
+            f"<{tag}{k}>{as_markup(c)}</{tag}>" for k, c in zip(kinds, cells, strict=True)
+        )
         return f'<tr class="marked">{inner}</tr>' if is_marked else f"<tr>{inner}</tr>"
 
     rows = "\n".join(row(cells, "td", at in grid.marked) for at, cells in enumerate(grid.rows))
