@@ -60,6 +60,10 @@ class Policy(Mapping[Any, State]):
         """The utilities that `utilities` adds up. The others are the same for every option."""
         return tuple([u for at, u in enumerate(self._all_utilities) if self._counted >> at & 1])
 
+    @property
+    def _counted_names(self) -> tuple[str, ...] | None:
+        return None if len(self.affects) == len(self._all_utilities) else self.affects
+
     def choose(self, situation: object = ()) -> State:
         """The best option. Of several that are equally good, see `ties`."""
         return self.options[self._best[self._index(situation)]]
@@ -126,9 +130,13 @@ class Policy(Mapping[Any, State]):
 
     def to_text(self, most: int | None = None) -> str:
         """Like `repr`, but never cut short."""
-        counted = None if len(self.affects) == len(self._all_utilities) else self.affects
-        rows = islice(self.rows(), most)
+        counted, rows = self._counted_names, islice(self.rows(), most)
         return policy_text(self.decision, self.observes, self.options, counted, rows, len(self))
+
+    def _repr_html_(self) -> str:
+        from likely.views.notebook import policy_html
+
+        return policy_html(self)
 
     def __repr__(self) -> str:
         return self.to_text(MOST_ROWS)
@@ -159,6 +167,11 @@ class Solution:
 
     def __repr__(self) -> str:
         return self._text(list(map(repr, islice(self.policies.values(), _MOST_POLICIES))))
+
+    def _repr_html_(self) -> str:
+        from likely.views.notebook import solution_html
+
+        return solution_html(self)
 
     def _text(self, policies: list[str]) -> str:
         hidden = len(self.policies) - len(policies)

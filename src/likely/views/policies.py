@@ -25,7 +25,7 @@ def amount(utility: float, digits: int = _DIGITS) -> str:
     return f"{utility:.0f}" if "e+" in text and abs(utility) < 1e15 else text
 
 
-def _amounts(row: Row) -> list[str]:
+def amounts(row: Row) -> list[str]:
     """With as many digits as it takes to tell the best options from the others."""
     ranked = sorted(row.utilities, reverse=True)
     rival = ranked[len(row.best) : len(row.best) + 1]
@@ -33,6 +33,14 @@ def _amounts(row: Row) -> list[str]:
     while rival and digits < 16 and amount(ranked[0], digits) == amount(rival[0], digits):
         digits += 1
     return [amount(utility, digits) for utility in row.utilities]
+
+
+def policy_heading(decision: str, counted: Sequence[str] | None) -> str:
+    """`counted` names the utilities in the figures, unless those are all that the model has."""
+    if counted is not None and not counted:
+        return f"{decision} affects no utility, so any option will do."
+    source = f" from {listing(counted, 4)}" if counted else ""
+    return f"{decision}, with each option's expected utility{source}:"
 
 
 def policy_text(
@@ -43,21 +51,22 @@ def policy_text(
     rows: Iterable[Row],
     count: int,
 ) -> str:
-    """`counted` names the utilities in the figures, unless those are all that the model has."""
+    heading = policy_heading(decision, counted)
     if counted is not None and not counted:
-        return printable(f"{decision} affects no utility, so any option will do.")
-    heading = f"{decision}, with each option's expected utility"
-    if counted:
-        heading += f" from {listing(counted, 4)}"
-    lines = [(*row.situation, " or ".join(map(str, row.best)), *_amounts(row)) for row in rows]
+        return printable(heading)
+    lines = [(*row.situation, " or ".join(map(str, row.best)), *amounts(row)) for row in rows]
     table = columns([(*observes, "best", *(f"if {option}" for option in options)), *lines])
     rest = f"\n... and {count - len(lines):,} more rows" if count > len(lines) else ""
-    return f"{printable(heading)}:\n{table}{rest}"
+    return f"{printable(heading)}\n{table}{rest}"
 
 
-def solution_text(utility: float, policies: Sequence[str], hidden: int, *, exact: bool) -> str:
+def solution_heading(utility: float, *, exact: bool) -> str:
     heading = f"Expected utility: {amount(utility)}"
     if not exact:
         heading += " (a local optimum: changing several policies at once might do better)"
+    return heading
+
+
+def solution_text(utility: float, policies: Sequence[str], hidden: int, *, exact: bool) -> str:
     rest = [f"... and {hidden:,} more decisions"] if hidden else []
-    return "\n\n".join([heading, *policies, *rest])
+    return "\n\n".join([solution_heading(utility, exact=exact), *policies, *rest])
