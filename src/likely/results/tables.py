@@ -16,6 +16,7 @@ from likely.views.text import marginals_text, table_text
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
 
 
 class NoSuchKey(QueryError, KeyError):
@@ -89,6 +90,17 @@ class Table(Mapping[Any, float]):
         """Like `repr`, but never cut short."""
         return table_text(self._variables, self._values, None)
 
+    def plot(self, kind: str | None = None, *, ax: Axes | None = None) -> Axes:
+        """Draw it as a "bar" chart, a "pie" or, by default for several variables, a "heatmap"."""
+        from likely.plots.tables import table
+
+        return table(self, kind, ax)
+
+    def _repr_html_(self) -> str:
+        from likely.views.notebook import table_html
+
+        return table_html(self._variables, self._values)
+
     def __repr__(self) -> str:
         return table_text(self._variables, self._values)
 
@@ -136,6 +148,17 @@ class Marginals(Mapping[str, Table]):
     def to_text(self) -> str:
         """Like `repr`, but never cut short."""
         return marginals_text(self._variables, self._values, None)
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw a group of bars for each variable."""
+        from likely.plots.tables import marginals
+
+        return marginals(self, ax)
+
+    def _repr_html_(self) -> str:
+        from likely.views.notebook import marginals_html
+
+        return marginals_html(self._variables, self._values)
 
     def __repr__(self) -> str:
         return marginals_text(self._variables, self._values)
