@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from likely.structure.distributions import checked_distributions
 from likely.structure.nodes import check_table_size
 from likely.structure.variables import Variable, Variables, checked_variable
 from likely.views.text import conditional_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Conditional:
@@ -112,6 +115,17 @@ class Conditional:
     def invert(self, prior: Joint) -> Conditional:
         """Bayes' rule: from P(b | a) and the prior P(a), the posterior P(a | b)."""
         return (self * prior).conditional(*self.parents, on=self.variables)
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw a heat map, with a row for each setting of the parents."""
+        from likely.plots.tables import conditional
+
+        return conditional(self, ax)
+
+    def _repr_html_(self) -> str:
+        from likely.views.notebook import conditional_html
+
+        return conditional_html(self._children, self._parents, self._values)
 
     def __repr__(self) -> str:
         return conditional_text(self._children, self._parents, self._values)
