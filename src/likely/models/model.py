@@ -26,6 +26,7 @@ from likely.structure.variables import State
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
 
     from likely.models.deciding import Deciding
     from likely.results.estimates import Estimate
@@ -216,6 +217,27 @@ class Model(Explaining):
     def cost(self, given: Given = None) -> Cost:
         """The work and memory that `marginals` takes, found without running it."""
         return cost_of_marginals(*acting_on_given(self._context, given))
+
+    def plot(
+        self,
+        *subjects: Subject,
+        given: Given = None,
+        kind: str | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the model with its beliefs or, with a question, its variables or events.
+
+        `kind` is network, graph, marginals, bar, pie, heatmap, density, venn, bayes, tornado or
+        ranges. By default it is what suits the question.
+        """
+        from likely.plots.questions import plot
+
+        return plot(self, subjects, given, kind, ax)
+
+    def _repr_html_(self) -> str:
+        from likely.models.showing import model_html
+
+        return model_html(self)
 
     def save(self, path: str | PathLike[str], *, expand: bool = False) -> None:
         """Write the model in the format that the file's ending names."""
