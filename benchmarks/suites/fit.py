@@ -11,7 +11,7 @@ from benchmarks.suites.learn import PEERS
 
 SLOW = True
 SIZES = 2000, 20_000, 200_000
-COUNTED = [(name, rows) for name in ("child", "alarm", "hepar2", "random60") for rows in SIZES]
+COUNTED = [(name, rows) for name in ("child", "alarm", "random60") for rows in SIZES]
 WITH_BLANKS = [(name, 2000) for name in ("asia", "child", "alarm", "random30")] + [("asia", 20_000)]
 OUR_ITERATIONS, THEIR_ITERATIONS = 30, 2
 

@@ -3,7 +3,6 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 
 import likely as lk
 from likely.formats import tables
@@ -34,7 +33,7 @@ floats = st.floats(allow_nan=False, allow_infinity=False)
     ],
 )
 def test_questions_take_numbers(question, answer):
-    assert NET.p(question) == approx(answer)
+    assert NET.p(question) == pytest.approx(answer)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +53,7 @@ def test_what_bins_cannot_tell_is_refused(question, message):
 
 
 def test_measurements_are_not_remembered():
-    assert [NET.p("ill", {"Age": age / 7}) for age in range(126)] == approx([0.1] * 126)
+    assert [NET.p("ill", {"Age": age / 7}) for age in range(126)] == pytest.approx([0.1] * 126)
     assert len(NET._context.observations) <= 3
 
 
@@ -74,7 +73,7 @@ def test_other_brackets_and_gaps():
 @pytest.mark.parametrize("ending", ["json", "bif", "net", "dsc", "xmlbif", "uai"])
 def test_bins_survive_saving(tmp_path, ending):
     NET.save(tmp_path / f"net.{ending}")
-    assert lk.load(tmp_path / f"net.{ending}").p("ill | Age = 50") == approx(0.6)
+    assert lk.load(tmp_path / f"net.{ending}").p("ill | Age = 50") == pytest.approx(0.6)
 
 
 @pytest.mark.parametrize(
@@ -118,8 +117,8 @@ def test_bins_hold_equal_shares_however_the_rows_come(tmp_path, rows):
     spent = np.where(rng.random(rows) < 0.6, 0, rng.exponential(30, rows))
     data = pl.DataFrame({"time": 1.7e9 + rng.normal(size=rows), "spent": spent})
     learned = lk.learn(data)
-    assert learned.dist("time").to_numpy() == approx([0.2] * 5, abs=0.02)
-    assert learned.dist("spent").to_numpy() == approx([0.6] + [0.1] * 4, abs=0.03)
+    assert learned.dist("time").to_numpy() == pytest.approx([0.2] * 5, abs=0.02)
+    assert learned.dist("spent").to_numpy() == pytest.approx([0.6] + [0.1] * 4, abs=0.03)
     data.sort("time").write_csv(tmp_path / "rows.csv")
     assert lk.learn(tmp_path / "rows.csv").marginals().to_dict() == learned.marginals().to_dict()
 

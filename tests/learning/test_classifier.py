@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 from sklearn.datasets import make_classification
 from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -28,6 +27,6 @@ def test_frames_with_text_blanks_and_unseen_values():
     model = NetworkClassifier().fit(frame, ["small", "big", "big", "big"] * 10)
     new = pd.DataFrame({"class": ["a", "c", None], "size": [0.5, 7, None], "empty": 1.0})
     assert model.predict(new).tolist() == ["small", "big", "big"]
-    assert model.predict_proba(new)[2] == approx([0.75, 0.25], abs=0.02)
+    assert model.predict_proba(new)[2] == pytest.approx([0.75, 0.25], abs=0.02)
     rows = NetworkClassifier().fit(frame.to_numpy(), ["small", "big", "big", "big"] * 10)
-    assert rows.predict_proba(new.to_numpy()) == approx(model.predict_proba(new), abs=0.02)
+    assert rows.predict_proba(new.to_numpy()) == pytest.approx(model.predict_proba(new), abs=0.02)

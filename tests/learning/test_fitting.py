@@ -17,7 +17,6 @@ from data_sets import (
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 from small_networks import diamond, integers, star, yes_no
 
 import likely as lk
@@ -44,12 +43,12 @@ def test_tables_are_counts_plus_the_prior(seed, prior, weighted):
         )
         cells = cells.reshape(-1, len(net.states(name)))
         wanted = cells / cells.sum(axis=1, keepdims=True)
-        assert fitted.table(name).to_numpy().ravel() == approx(wanted.ravel())
+        assert fitted.table(name).to_numpy().ravel() == pytest.approx(wanted.ravel())
 
 
 def test_the_unseen_stays_possible_unless_asked():
     data = table("ab", "yy", "yy", "nn")
-    assert lk.fit(AB, data).p("not b | a") == approx(PRIOR / (2 + 2 * PRIOR))
+    assert lk.fit(AB, data).p("not b | a") == pytest.approx(PRIOR / (2 + 2 * PRIOR))
     assert lk.fit(AB, data, prior=0).p("not b | a") == 0
 
 
@@ -65,8 +64,8 @@ def test_unsupported_settings_are_reported():
 def test_an_update_keeps_the_order_of_parents():
     net = yes_no(u=0.5, v=0.5, w=("v u", [0.1, 0.2, 0.7, 0.9]))
     updated = lk.fit(net, table("uvw", "nnn", "yyy"), strength=100)
-    assert updated.p("w | v, not u") == approx(0.7)
-    assert updated.p("w | v, u") == approx((25 * 0.9 + 1) / 26)
+    assert updated.p("w | v, not u") == pytest.approx(0.7)
+    assert updated.p("w | v, u") == pytest.approx((25 * 0.9 + 1) / 26)
     assert gap(lk.fit(net, table("uvw"), strength=100), net) < 1e-12
 
 
@@ -80,12 +79,12 @@ def test_updating_twice_is_fitting_once():
 def test_states_that_look_like_blanks():
     cells = ["None"] * 4 + ["NA"] * 2 + ["nan", "low", "low", "?"]
     found = lk.fit({"x": []}, {"x": cells}, prior=0).dist("x").to_dict()
-    assert found == approx({"None": 0.4, "NA": 0.2, "nan": 0.1, "low": 0.2, "?": 0.1})
+    assert found == pytest.approx({"None": 0.4, "NA": 0.2, "nan": 0.1, "low": 0.2, "?": 0.1})
 
 
 def test_scattered_blanks_drop_no_row():
     fitted = lk.fit(AB, table("ab", *["yy"] * 3, "yn", "ny", *["nn"] * 3, *["y-"] * 8), prior=0)
-    assert [fitted.p("a"), fitted.p("b | a")] == approx([0.75, 0.75], abs=1e-6)
+    assert [fitted.p("a"), fitted.p("b | a")] == pytest.approx([0.75, 0.75], abs=1e-6)
     assert (fitted.report.rows, fitted.report.blanks, fitted.report.em.converged) == (16, 8, True)
 
 
@@ -97,8 +96,8 @@ EVEN = yes_no(h=0.5, i=("h", [0.5, 0.5]), j=("h", [0.5, 0.5]), k=("h", [0.5, 0.5
 def test_a_hidden_variable_does_not_stay_even(structure):
     data = in_proportion(LATENT, 10_000).drop("h")
     fitted = lk.fit(structure, data, hidden="h", prior=0)
-    assert sorted(fitted.dist("h").values()) == approx([0.3, 0.7], abs=1e-4)
-    assert fitted.p("i and j and k") == approx(0.1526, abs=1e-5)
+    assert sorted(fitted.dist("h").values()) == pytest.approx([0.3, 0.7], abs=1e-4)
+    assert fitted.p("i and j and k") == pytest.approx(0.1526, abs=1e-5)
     assert len(fitted.report.em.starts) == 6
     assert gap(fitted, lk.fit(structure, data, hidden="h", prior=0)) == 0
 
@@ -106,7 +105,7 @@ def test_a_hidden_variable_does_not_stay_even(structure):
 @pytest.mark.parametrize("seed", range(3))
 def test_hidden_states_keep_their_meaning(seed):
     data = in_proportion(LATENT, 10_000).drop("h")
-    assert lk.fit(LATENT, data, hidden="h", seed=seed).p("h") == approx(0.3, abs=0.01)
+    assert lk.fit(LATENT, data, hidden="h", seed=seed).p("h") == pytest.approx(0.3, abs=0.01)
 
 
 def expected_counts(net, data):
@@ -133,8 +132,8 @@ def test_expected_counts_match_enumeration(in_lanes, seed, blank_columns):
             patch.setattr(expectation, "_in_lanes", lambda *_: None)
         fitted = lk.fit(net, data, iterations=4, tolerance=0)
     for name, counts in expected_counts(fitted, data).items():
-        assert fitted.report.counts[name] == approx(counts)
-    assert fitted.report.log_likelihood == approx(log_likelihood(fitted, data))
+        assert fitted.report.counts[name] == pytest.approx(counts)
+    assert fitted.report.log_likelihood == pytest.approx(log_likelihood(fitted, data))
 
 
 def test_the_likelihood_never_falls_and_threads_change_nothing():
@@ -150,17 +149,25 @@ def test_rows_whose_numbers_leave_the_range_of_a_float():
     net = star(1200, (0.01, 0.99))
     data = pl.DataFrame({f"o{i}": ["y", "n", "yn"[i // 600]] for i in range(1200)})
     fitted = lk.fit(net, data, hidden="h", strength=1e9, restarts=0, iterations=2, tolerance=0)
-    assert fitted.report.counts["h"] == approx([1.7, 1.3], abs=0.01)
+    assert fitted.report.counts["h"] == pytest.approx([1.7, 1.3], abs=0.01)
 
 
 def noisy(first, second, leak):
     graded = {"low": {"mild": first}, "high": {"mild": second, "bad": first / 2}}
-    return lk.Network({
-        "a": 0.4, "b": 0.5, "c": {"none": 0.3, "low": 0.4, "high": 0.3},
-        "e": lk.noisy_or({"a": first, "b": second, "c": {"high": first}}, leak=leak),
-        "f": lk.noisy_max({"c": graded, "a": {"bad": second, "mild": leak}}, {"mild": leak, "bad": leak}, levels=["fine", "mild", "bad"]),
-        "g": lk.noisy_or({"b": first}, leak=leak),
-    })  # fmt: skip
+    return lk.Network(
+        {
+            "a": 0.4,
+            "b": 0.5,
+            "c": {"none": 0.3, "low": 0.4, "high": 0.3},
+            "e": lk.noisy_or({"a": first, "b": second, "c": {"high": first}}, leak=leak),
+            "f": lk.noisy_max(
+                {"c": graded, "a": {"bad": second, "mild": leak}},
+                {"mild": leak, "bad": leak},
+                levels=["fine", "mild", "bad"],
+            ),
+            "g": lk.noisy_or({"b": first}, leak=leak),
+        }
+    )
 
 
 @pytest.mark.parametrize("hidden", [(), ["b"]])
@@ -170,7 +177,7 @@ def test_noisy_nodes_stay_noisy(hidden):
     fitted = lk.fit(noisy(0.5, 0.2, 0.0), data, weights="n", hidden=hidden, restarts=0)
     assert fitted.free_parameters == true.free_parameters
     seen = [name for name in true.variables if name not in hidden]
-    assert fitted.dist(*seen).to_numpy() == approx(true.dist(*seen).to_numpy(), abs=1e-4)
+    assert fitted.dist(*seen).to_numpy() == pytest.approx(true.dist(*seen).to_numpy(), abs=1e-4)
     assert hidden or gap(fitted, true) < 1e-3
 
 
@@ -182,15 +189,17 @@ def test_a_noisy_or_of_many_causes_needs_no_table():
         return lk.Network({**dict.fromkeys(causes, 0.05), "e": effect})
 
     fitted = lk.fit(network(0.8), network(0.3).sample(5000, seed=1))
-    assert fitted.p("e") == approx(network(0.3).p("e"), abs=0.02)
+    assert fitted.p("e") == pytest.approx(network(0.3).p("e"), abs=0.02)
 
 
 def test_formulas_stay_and_need_no_column():
-    net = lk.Network({"a": 0.5, "b": 0.5, "c": lk.formula("a or b"), "d": lk.cpt("c", {True: 0.5, False: 0.5})})  # fmt: skip
+    net = lk.Network(
+        {"a": 0.5, "b": 0.5, "c": lk.formula("a or b"), "d": lk.cpt("c", {True: 0.5, False: 0.5})}
+    )
     fitted = lk.fit(net, table("abd", "101", "010", "000", "111"), prior=0)
-    assert [fitted.p("d | c"), fitted.p("c | a")] == approx([2 / 3, 1])
-    assert lk.fit(net, table("abcd", "-011", "0000"), prior=0).p("a") == approx(0.5)
-    with pytest.raises(lk.ImpossibleEvidence, match="contradicts.*a = True"):
+    assert [fitted.p("d | c"), fitted.p("c | a")] == pytest.approx([2 / 3, 1])
+    assert lk.fit(net, table("abcd", "-011", "0000"), prior=0).p("a") == pytest.approx(0.5)
+    with pytest.raises(lk.ImpossibleEvidence, match=r"contradicts.*a = True"):
         lk.fit(net, table("abcd", "1001"))
 
 

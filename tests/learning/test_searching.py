@@ -19,7 +19,6 @@ from data_sets import (
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 from scipy.stats import chi2_contingency
 from small_networks import chain, diamond, yes_no
 
@@ -57,7 +56,12 @@ def scorer(data, kind="bic"):
 
 
 @settings(max_examples=40)
-@given(seeds, st.integers(1, 200), st.sampled_from(["bic", "bdeu"]), st.sampled_from([0, 1, 1 / 8, 999]))  # fmt: skip
+@given(
+    seeds,
+    st.integers(1, 200),
+    st.sampled_from(["bic", "bdeu"]),
+    st.sampled_from([0, 1, 1 / 8, 999]),
+)
 def test_scores_match_plain_counting(seed, count, kind, unit):
     rng = np.random.default_rng(seed)
     sizes = rng.choice([1, 2, 3, 5, 70], 5).tolist()
@@ -68,7 +72,9 @@ def test_scores_match_plain_counting(seed, count, kind, unit):
     for other, found in enumerate(score.around([(child, tuple(sorted(parents)))])[0]):
         changed = ({*parents} ^ {other}) - {child}
         wanted = family_score(codes.T.tolist(), rows.multiples, sizes, child, changed, kind, 2.5)
-        assert found == approx(wanted, abs=1e-6) or (found == -np.inf and sizes.count(70) > 2)
+        assert found == pytest.approx(wanted, abs=1e-6) or (
+            found == -np.inf and sizes.count(70) > 2
+        )
 
 
 @settings(max_examples=12)
@@ -84,8 +90,10 @@ def test_the_default_search_finds_the_best_graph(seed, kind):
         return max(options, default=0)
 
     learned = lk.learn(data, score=kind, max_parents=3)
-    assert learned.report.search.score == approx(best(tuple(data.columns)))
-    assert learned.report.search.score == approx(sum(map(score, *zip(*parents_of(learned).items(), strict=True))))  # fmt: skip
+    assert learned.report.search.score == pytest.approx(best(tuple(data.columns)))
+    assert learned.report.search.score == pytest.approx(
+        sum(map(score, *zip(*parents_of(learned).items(), strict=True)))
+    )
 
 
 @settings(max_examples=10)
@@ -149,7 +157,9 @@ def test_trees():
     assert lk.learn(data, method="chow-liu").arcs == chain(4).arcs
     rooted = lk.learn(data, method="chow-liu", tiers=["x3", ["x0", "x1", "x2"]])
     assert sorted(rooted.arcs) == [("x1", "x0"), ("x2", "x1"), ("x3", "x2")]
-    net = yes_no(c=0.5, x=("c", [0.2, 0.7]), y=("c x", [0.1, 0.8, 0.3, 0.9]), z=("c y", [0.7, 0.1, 0.9, 0.2]))  # fmt: skip
+    net = yes_no(
+        c=0.5, x=("c", [0.2, 0.7]), y=("c x", [0.1, 0.8, 0.3, 0.9]), z=("c y", [0.7, 0.1, 0.9, 0.2])
+    )
     assert lk.learn(in_proportion(net, 5000), method="tan", target="c").arcs == net.arcs
 
 
@@ -174,7 +184,11 @@ def test_the_class_is_what_all_equivalent_graphs_share(seed):
     net = random_network(seed, 6)
 
     def colliders(arcs):
-        apart = (pair for pair in itertools.permutations(net.variables, 2) if not {pair, pair[::-1]} & arcs)  # fmt: skip
+        apart = (
+            pair
+            for pair in itertools.permutations(net.variables, 2)
+            if not {pair, pair[::-1]} & arcs
+        )
         return {(a, b, c) for a, b in apart for c in net.variables if {(a, c), (b, c)} <= arcs}
 
     graphs = map(set, itertools.product(*[(arc, arc[::-1]) for arc in net.arcs]))
@@ -205,11 +219,11 @@ def test_independence_tests_match_scipy(test, power):
         statistic += chi2_contingency(cells, False, power).statistic
     found = independence_test(data, "b", "c", "a", test=test)
     assert (found.statistic, found.degrees_of_freedom, found.rows) == (
-        approx(statistic),
+        pytest.approx(statistic),
         2,
         len(rows),
     )
-    assert found.p_value == approx(np.exp(-statistic / 2))
+    assert found.p_value == pytest.approx(np.exp(-statistic / 2))
     assert independence_test(data, "b", "c", test=test).p_value < 1e-3
 
 
@@ -259,7 +273,9 @@ def test_weights_are_repeated_rows(blanks):
 def test_confidence_tells_firm_arcs_from_chance():
     net = yes_no(a=0.5, b=0.5, c=("a b", [0.1, 0.5, 0.5, 0.9]), d=0.5, e=("d", [0.2, 0.8]))
     shares = lk.learn(net.sample(2000, seed=1), bootstrap=20).report.search.confidence
-    assert [shares["a", "c"], shares["d", "e"], shares["e", "d"]] == approx([1, 0.5, 0.5], abs=0.1)
+    assert [shares["a", "c"], shares["d", "e"], shares["e", "d"]] == pytest.approx(
+        [1, 0.5, 0.5], abs=0.1
+    )
     assert shares.get(("a", "d"), 0) < 0.3
 
 

@@ -14,6 +14,8 @@ import likely as lk
 from likely.cli.clusters import Scheduler, table_at
 from likely.cli.common import AsJson, Memory, open_model, print_json
 from likely.cli.tabulating import OnFault
+from likely.formats.catalogue import BY_ENDING
+from likely.formats.files import ending_of
 
 if TYPE_CHECKING:
     from likely.learning import LearnedNetwork
@@ -29,7 +31,7 @@ ModelFile = Annotated[
     typer.Option("--output", "-o", metavar="FILE", help="The model file to write: model.json."),
 ]
 Prior = Annotated[
-    float | None, _option("ROWS", "Imaginary rows in each cell. 0 gives maximum likelihood.")
+    float | None, _option("ROWS", "Imaginary rows in each cell: 0.5, or 0 for maximum likelihood.")
 ]
 Weights = Annotated[str | None, _option("COLUMN", "Says how many rows each row stands for.")]
 Bins = Annotated[
@@ -141,6 +143,8 @@ def _check_output(output: Path | None, data: Path) -> None:
         return
     if output.exists() and data.exists() and output.samefile(data):
         raise lk.QueryError(f"The model would replace {data}. Choose another --output.")
+    if not (format := BY_ENDING.get(ending_of(output))) or not format.models:
+        raise lk.FileFormatError(f"Cannot save {output}: choose an ending such as .json or .bif.")
     if not output.parent.is_dir():
         raise lk.FileFormatError(f"Cannot save {output}: there is no folder {output.parent}.")
 

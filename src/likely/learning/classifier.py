@@ -111,13 +111,12 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _binning(self, features: list[pl.Series]) -> Binning:
         """All numbers are binned, few values each on its own, so that any number has a bin."""
-        rules = dict(self.bins) if isinstance(self.bins, Mapping) else {...: self.bins}
+        rules: dict[Any, Any] = {...: BINS}
+        rules.update(self.bins if isinstance(self.bins, Mapping) else {...: self.bins})
         for column in features:
             if column.dtype.is_numeric():
                 values = column.alias("").n_unique()
-                rules.setdefault(
-                    column.name, values if values <= FEW_VALUES else rules.get(..., BINS)
-                )
+                rules.setdefault(column.name, values if values <= FEW_VALUES else rules[...])
         return rules
 
 

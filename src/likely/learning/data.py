@@ -40,7 +40,8 @@ class Batch:
 
     @property
     def nbytes(self) -> int:
-        return int(self.frame.estimated_size())
+        # Polars' estimate leaves out the view that each cell of text has.
+        return int(self.frame.estimated_size()) + 16 * self.frame.height * self.frame.width
 
     def place(self, row: int) -> str:
         return tables.place(self.path, self.numbers[row])

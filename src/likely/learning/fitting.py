@@ -44,7 +44,7 @@ def fit(
     `structure` is a network, or a dict of each variable to its parents. `data` is a frame, a Dask
     frame or a file. Blank cells are handled by EM, and no row is dropped.
 
-    - `prior`: imaginary rows in each cell of a table. 0 gives maximum likelihood.
+    - `prior`: imaginary rows in each cell, 0.5 unless updating. 0 gives maximum likelihood.
     - `strength`: update the network, whose present numbers are worth this many rows.
     - `weights`: a column, or a number for each row, that says how many rows it stands for.
     - `hidden`: variables without a column; for a dict, each with its states or their number.

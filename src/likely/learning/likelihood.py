@@ -37,7 +37,8 @@ class Likelihood:
         self._parameters = parameters
         seen = data.total(_seen, parameters.families)
         self.census, self.seen = seen.census, seen.counts  # From rows that show a whole family.
-        self._settled, self._open = self.seen, []
+        self._settled = self.seen
+        self._open: list[int] = []  # The factors whose counts need inference.
         factors, visible = parameters.factors, len(self.census.blanks)
         unsure = np.ones(len(factors.sizes), bool)
         unsure[:visible] = self.census.blanks > 0

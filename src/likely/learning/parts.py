@@ -24,7 +24,9 @@ _SHARE_OF_MEMORY = 0.25
 
 
 class Parts(Protocol[T_co]):
-    is_remote: bool
+    @property
+    def is_remote(self) -> bool:
+        """Whether each pass costs a trip to a cluster."""
 
     def map(self, function: Callable[..., R], *arguments: Any) -> Parts[R]:
         """`function(part, *arguments)` for each part, worked out when it is needed."""

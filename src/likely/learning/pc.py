@@ -45,9 +45,7 @@ class _Skeleton:
         self._tester, self._constraints, self._alpha = tester, constraints, alpha
         self._required = constraints.required | constraints.required.T
         possible = np.triu(constraints.allowed | constraints.allowed.T)
-        self.links: dict[Link, float] = dict.fromkeys(
-            map(tuple, np.argwhere(possible).tolist()), 0.0
-        )
+        self.links = {(int(a), int(b)): 0.0 for a, b in np.argwhere(possible)}
         self.separated: dict[Link, tuple[float, tuple[int, ...]]] = {}
         self._tests, size = 0, 0
         with Progress("Testing independence", None) as progress:
