@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NoReturn, Self
+from typing import TYPE_CHECKING, NoReturn, Self
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from likely.errors import ModelError, QueryError
 from likely.fuzzy.operators import Degrees, chosen_hedge, conorm_code, hedge_code, norm_code
 from likely.results.tables import Marginals, Table
 from likely.structure.fuzzy.shapes import real
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 SLACK = 1e-12  # Degrees that differ by no more than rounding count as equal.
 
@@ -51,6 +54,12 @@ class Graded(ABC):
 
     def somewhat(self) -> Self:
         return self.hedge("somewhat")
+
+    def plot(self, *hedges: str | float, ax: Axes | None = None) -> Axes:
+        """Draw the degrees, and beside them those under each hedge: `plot("very", "somewhat")`."""
+        from likely.plots.memberships import graded
+
+        return graded(self, hedges, ax)
 
     def issubset(self, other: Self) -> bool:
         """Whether no element has a higher degree here than there."""
