@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from likely.structure.fuzzy import controllers
 from likely.structure.fuzzy.controllers import Input, Output, Rule, Term, check_rule_count, choice
 from likely.structure.fuzzy.formulas import Formula, parse_formula
 from likely.structure.fuzzy.shapes import Shape, checked_shape, real
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ class Variable:
     defuzzifier: str | None = None
     aggregation: str | None = None
     about: str = ""
+
+    def plot(self, *hedges: str | float, ax: Axes | None = None) -> Axes:
+        """Draw the terms, each also under these hedges."""
+        from likely.plots.memberships import variable
+
+        return variable(self, hedges, ax)
 
 
 def as_input(name: str, given: object, outside: str) -> Input:
