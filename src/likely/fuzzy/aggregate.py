@@ -104,18 +104,24 @@ def rough_area(table: Floats, fired: Floats) -> float:
 
 @inner
 def enter(table: Floats, fired: Floats, cell: int, live: Floats, cuts: Floats) -> tuple[int, int]:
-    """List the activations that reach into a cell, and the places at which one of them bends.
+    """List the activations that show in a cell, and the places at which one of them bends.
 
     Returns the length of `live`, and that of `cuts`, which begins and ends with the cell's edges.
     """
     start, end = table[EDGES + cell], table[EDGES + cell + 1]
-    size, count = 0, 1
+    size, count, floor = 0, 1, 0.0
     cuts[0] = start
+    for entry in range(0, len(fired) if table[AGGREGATION] == MAX else 0, ENTRY):
+        at = int(fired[entry + SET])
+        left, right = _ends(table, at, cell)
+        least = min(_with_hedges(table, at, left), _with_hedges(table, at, right))
+        floor = max(floor, _implied(fired, entry, least))
     for entry in range(0, len(fired), ENTRY):
         at = int(fired[entry + SET])
         left, right = _ends(table, at, cell)
         first, last = _with_hedges(table, at, left), _with_hedges(table, at, right)
-        if first <= 0 and last <= 0:
+        most = _implied(fired, entry, max(first, last))
+        if most <= 0 or most < floor:
             continue
         for field in range(FOOT):
             live[size + field] = fired[entry + field]
@@ -123,18 +129,23 @@ def enter(table: Floats, fired: Floats, cell: int, live: Floats, cuts: Floats) -
         live[size + FOOT_DEGREE] = min(left, right)
         live[size + SLOPE] = (right - left) / (end - start)
         code, strength = int(fired[entry + IMPLICATION]), fired[entry + STRENGTH]
-        level = strength if code == MIN else 1 - strength
-        if code in (MIN, LUKASIEWICZ, NILPOTENT) and min(first, last) < level < max(first, last):
-            cut = _reaching(table, live, size, level, start, first - level, end, last - level)
-            place = count
-            while cuts[place - 1] > cut:
-                cuts[place] = cuts[place - 1]
-                place -= 1
-            cuts[place] = cut
-            count += 1
+        for level, kind in ((strength, MIN), (1 - strength, LUKASIEWICZ)):
+            if code in (kind, NILPOTENT) and min(first, last) < level < max(first, last):
+                cut = _reaching(table, live, size, level, start, first - level, end, last - level)
+                count = _inserted(cuts, count, cut)
         size += ENTRY
     cuts[count] = end
     return size, count + 1
+
+
+@inlined
+def _inserted(cuts: Floats, count: int, cut: float) -> int:
+    place = count
+    while cuts[place - 1] > cut:
+        cuts[place] = cuts[place - 1]
+        place -= 1
+    cuts[place] = cut
+    return count + 1
 
 
 @inner

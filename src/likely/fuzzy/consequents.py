@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,15 @@ from likely.fuzzy.curves import CURVE_SIZE, RAMP, degrees, encoded
 from likely.fuzzy.defuzzifiers import SAMPLED, scratch_size
 from likely.fuzzy.landmarks import landmarks, within
 from likely.fuzzy.layers import layer_table
-from likely.fuzzy.operators import hedge_code
+from likely.fuzzy.operators import hedge_code, hedged
 from likely.fuzzy.program import Assembler, Value
+from likely.fuzzy.runs import integrals
 from likely.structure.fuzzy.controllers import CONORMS, NORMS, OF_SETS, Hedge, Output
 from likely.structure.fuzzy.shapes import Shape
 
 MAX_CELLS = 2_000_000  # Sets times the pieces of the range.
 _STRAIGHT_TOLERANCE, _CURVED_TOLERANCE = 1e-14, 1e-8
+_CLIPPING, _SCALING = (("max", "min"), ("sum", "min")), ("sum", "product")
 
 
 class Consequent(NamedTuple):
@@ -48,10 +51,14 @@ def defuzzified(code: Assembler, output: Output, activations: Sequence[Activatio
         )
     ends = {name: _ends(shape, edges, bool(output.samples)) for name, shape in shapes.items()}
     straight = all(shape.is_straight for shape in shapes.values())
-    if straight and _has_layers(output, consequents):
-        sets = [1 - ends[c.term] if c.hedges else ends[c.term] for c in consequents]
-        if layers := layer_table(edges, np.array(sets)):
-            return code.needs(code.step(machine.LAYERS, strengths, layers), work=len(layers))
+    if output.defuzzifier == "centroid" and not output.samples:
+        quick = (
+            _straight_centroid(code, output, activations, edges, ends)
+            if straight
+            else _curved_centroid(code, output, activations, edges, shapes)
+        )
+        if quick is not None:
+            return quick
     tolerance = (
         SAMPLED if output.samples else _STRAIGHT_TOLERANCE if straight else _CURVED_TOLERANCE
     )
@@ -62,9 +69,64 @@ def defuzzified(code: Assembler, output: Output, activations: Sequence[Activatio
     return code.needs(value, work=work, scratch=scratch_size(len(activations)))
 
 
-def _has_layers(output: Output, consequents: Sequence[Consequent]) -> bool:
-    usual = (output.defuzzifier, output.aggregation, output.samples) == ("centroid", "max", None)
-    return usual and all(c.implication == "min" and c.hedges in ((), ("not",)) for c in consequents)
+def _operators(output: Output, activations: Sequence[Activation]) -> tuple[str, ...]:
+    return output.aggregation, *{consequent.implication for consequent, _ in activations}
+
+
+def _straight_centroid(
+    code: Assembler,
+    output: Output,
+    activations: Sequence[Activation],
+    edges: Floats,
+    ends: dict[str, Floats],
+) -> Value | None:
+    """In closed form, if the operators and hedges allow."""
+    consequents, strengths = zip(*activations, strict=True)
+    curved = {consequent.hedges for consequent in consequents} - {(), ("not",)}
+    if (
+        curved
+        or _operators(output, activations) not in _CLIPPING
+        or len(edges) * len(consequents) > MAX_CELLS
+    ):
+        return None
+    sets = np.array([1 - ends[c.term] if c.hedges else ends[c.term] for c in consequents])
+    lines = layer_table(edges, sets, adds=output.aggregation == "sum")
+    return (
+        code.needs(code.step(machine.LAYERS, strengths, lines), work=len(lines)) if lines else None
+    )
+
+
+def _curved_centroid(
+    code: Assembler,
+    output: Output,
+    activations: Sequence[Activation],
+    edges: Floats,
+    shapes: dict[str, Shape],
+) -> Value | None:
+    """From integrals that are worked out once, if the operators allow."""
+    consequents, strengths = zip(*activations, strict=True)
+    operators = _operators(output, activations)
+    if operators not in (*_CLIPPING, _SCALING):
+        return None
+    places = {consequent: at for at, consequent in enumerate(dict.fromkeys(consequents))}
+    sets = [places[consequent] for consequent in consequents]
+    every = partial(_set_degrees, [(shapes[each.term], each.hedges) for each in places])
+    if not (found := integrals(edges, every, len(places))):
+        return None
+    if operators == _SCALING:
+        areas, moments = found.areas.sum(axis=1)[sets], found.moments.sum(axis=1)[sets]
+        sums = (code.step(machine.LINEAR, strengths, [0, *each]) for each in (moments, areas))
+        return code.step(machine.LINEAR, [code.function("/", *sums)], [found.origin, 1])
+    runs = found.table(sets, adds=output.aggregation == "sum")
+    return code.needs(code.step(machine.RUNS, strengths, runs), work=20 * runs[1]) if runs else None
+
+
+def _set_degrees(sets: Sequence[tuple[Shape, tuple[Hedge, ...]]], x: Floats) -> Floats:
+    found = np.array([degrees(shape, x) for shape, _ in sets])
+    for at, (_, hedges) in enumerate(sets):
+        for hedge in reversed(hedges):
+            found[at] = hedged(hedge_code(hedge), found[at])
+    return found
 
 
 def _edges(output: Output, shapes: Sequence[Shape]) -> Floats:

@@ -17,7 +17,7 @@ from likely.formats.files import FilePath, ending_of
 from likely.fuzzy import batches
 from likely.fuzzy.analysis import Analysis
 from likely.fuzzy.gaps import Gap
-from likely.fuzzy.readings import by_input, one_reading
+from likely.fuzzy.readings import by_input, is_single, one_reading
 from likely.fuzzy.results import Firing, Surface
 from likely.fuzzy.variables import Variable, as_input, as_output, as_rules, shown
 from likely.structure.fuzzy.controllers import (
@@ -132,9 +132,7 @@ class Controller:
         values = self._values(inputs, named)
         if values is None:
             return self.table(inputs)
-        if all(
-            isinstance(v, str) or not hasattr(v, "__len__") or np.shape(v) == () for v in values
-        ):
+        if all(map(is_single, values)):
             return self._answer(list(map(one_reading, self._system.inputs, values)))
         return batches.on_arrays(self._system, self._analysis.program, values)
 

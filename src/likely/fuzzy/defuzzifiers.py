@@ -38,7 +38,7 @@ _COARSE = (1 / 6, 0.0, 5 / 6, 0.0, 5 / 6, 0.0, 1 / 6)
 
 
 def scratch_size(activations: int) -> int:
-    return (2 * ENTRY + 1) * activations + _DEPTH + 3
+    return (2 * ENTRY + 2) * activations + _DEPTH + 3
 
 
 @inner
@@ -48,7 +48,7 @@ def defuzzify(
     """The value in each lane, or NaN if the aggregate is empty."""
     count, listed = len(strengths), EDGES + int(table[CELLS]) + 1
     live, cuts = scratch[ENTRY * count :], scratch[2 * ENTRY * count :]
-    stack = cuts[count + 2 :]
+    stack = cuts[2 * count + 2 :]
     for lane in range(len(out)):
         size = 0
         for activation in range(count):
@@ -190,7 +190,9 @@ def _summit(
     far = height_at(table, live, (middle + (a if half else b)) / 2)
     # Rounding can lower the end of a flat piece, which is why the end is not asked to match.
     tie = 0.0 if table[AGGREGATION] == MAX else 1e-15 * inside
-    if max(abs(near - inside), abs(far - inside), outer - inside) <= tie:
+    saturates = int(table[AGGREGATION]) in (LUKASIEWICZ, DRASTIC, NILPOTENT)
+    flat = max(abs(near - inside), abs(far - inside), outer - inside) <= tie
+    if flat and not (saturates and outer < 1 <= inside):
         return inside, min(middle, end), max(middle, end)
     peak, place = (outer, end) if outer >= inside else (inside, middle)
     if table[AGGREGATION] == MAX:
@@ -202,7 +204,7 @@ def _summit(
         low, high = (low, other) if at_one >= at_other else (one, high)
     if max(at_one, at_other) > peak * (1 + _TIE):
         peak, place = max(at_one, at_other), one if at_one >= at_other else other
-    if peak < 1 or int(table[AGGREGATION]) not in (LUKASIEWICZ, DRASTIC, NILPOTENT):
+    if peak < 1 or not saturates:
         return peak, place, place
     one, other = _saturated(table, live, place, middle), _saturated(table, live, place, end)
     return peak, min(one, other), max(one, other)

@@ -1,4 +1,4 @@
-"""The centroid of clipped straight sets under max, in closed form and for many rows at once.
+"""The centroid of clipped straight sets under max or sum, in closed form, many rows at once.
 
 Between the corners and crossings of the sets, their lines keep one order. Going down that order,
 each line owns the levels from the greatest strength before it up to its own. The area is the sum
@@ -16,27 +16,31 @@ from likely.fuzzy.operators import TINY
 from likely.jit import inner
 
 SCRATCH_ROWS = 2
-_MOST_OVERLAPPING = 8
+_MOST_OVERLAPPING, _MOST_LINES = 8, 20_000
 _ORIGIN, _COUNT, _LINES = range(3)
 _SOURCE, _STAYS, _LOW, _HIGH, _PEAK, _RUN, _SIZE = range(7)
 
 
-def layer_table(edges: Floats, ends: Floats) -> list[float] | None:
-    """The lines of sets with these degrees at the ends of each cell, unless too many overlap."""
+def layer_table(edges: Floats, ends: Floats, *, adds: bool) -> list[float] | None:
+    """The lines of sets with these degrees at the ends of each cell, unless too many overlap.
+
+    Where the aggregation `adds`, no set hides another, so each line owns all its levels.
+    """
     present = ends.max(axis=2) > 0
-    if present.sum(axis=0).max() > _MOST_OVERLAPPING:
+    if present.sum() > _MOST_LINES or (not adds and present.sum(axis=0).max() > _MOST_OVERLAPPING):
         return None
     origin, lines = (edges[0] + edges[-1]) / 2, []
     for cell in range(len(edges) - 1):
         sets = {int(at): ends[at, cell].tolist() for at in np.flatnonzero(present[:, cell])}
-        gaps = [(a[0] - b[0], a[1] - b[1]) for a, b in combinations(sets.values(), 2)]
+        pairs = () if adds else combinations(sets.values(), 2)
+        gaps = [(a[0] - b[0], a[1] - b[1]) for a, b in pairs]
         cuts = sorted({0, 1, *(left / (left - right) for left, right in gaps if left * right < 0)})
         for shares in pairwise(cuts):
             xs = [_between(edges[cell : cell + 2] - origin, share) for share in shares]
-            ys = {at: [_between(sets[at], share) for share in shares] for at in sets}
-            for rank, at in enumerate(sorted(ys, key=lambda at: -sum(ys[at]))):
-                (low, foot), (high, peak) = sorted(zip(ys[at], xs, strict=True))
-                lines += [at, rank > 0, low, high, peak, foot - peak]
+            ys = [([_between(sets[at], share) for share in shares], at) for at in sets]
+            for rank, (degrees, at) in enumerate(sorted(ys, key=lambda line: -sum(line[0]))):
+                (low, foot), (high, peak) = sorted(zip(degrees, xs, strict=True))
+                lines += [at, rank > 0 and not adds, low, high, peak, foot - peak]
     return [origin, len(lines) // _SIZE, *lines]
 
 

@@ -12,13 +12,14 @@ from likely.fuzzy.curves import along, curve, inverse
 from likely.fuzzy.defuzzifiers import defuzzify
 from likely.fuzzy.layers import layered_centroid
 from likely.fuzzy.operators import conorm, hedged, norm
+from likely.fuzzy.runs import run_centroid
 from likely.jit import Kernel, inlined, inner
 
 # A step: its operation, its register, its source registers in `links`, its place in `numbers`.
 OPERATION, TARGET, FIRST_LINK, LAST_LINK, NUMBERS, STEP_SIZE = range(6)
 
 LEAST, GREATEST, TIMES, PLUS, LINEAR, WEIGH, LOAD, STORE, STRAIGHT, CURVE = range(10)
-NORM, CONORM, HEDGE, INVERSE, FUNCTION, LAYERS, DEFUZZIFY, FINISH = range(10, 18)
+NORM, CONORM, HEDGE, INVERSE, FUNCTION, LAYERS, RUNS, DEFUZZIFY, FINISH = range(10, 19)
 
 FUNCTIONS = (
     *("-", "/", "pow", "fmod", "min", "max", "atan2", "abs", "sqrt", "exp", "log", "log10"),
@@ -65,6 +66,8 @@ def run(
                 _straight(own, a, out)
             elif operation == LAYERS:
                 layered_centroid(own, sources, memory, lanes, out, scratch)
+            elif operation == RUNS:
+                run_centroid(own, sources, memory, lanes, out, scratch)
             elif operation == DEFUZZIFY:
                 defuzzify(own, sources, memory, lanes, out, scratch)
             elif operation == FINISH:

@@ -38,6 +38,10 @@ def input_named(inputs: Sequence[Input], name: object) -> Input:
     return named[found]
 
 
+def is_single(value: object) -> bool:
+    return isinstance(value, str) or not hasattr(value, "__len__") or getattr(value, "ndim", 1) == 0
+
+
 def one_reading(variable: Input, value: object) -> float:
     if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
         value = value.item()

@@ -75,7 +75,9 @@ def _check(system: ControllerDescription) -> None:
         if output.kind == "Tsukamoto":
             raise cannot_hold(f"the Tsukamoto output {output.name}")
         if output.default is not None or output.holds:
-            raise cannot_hold(f"the default of {output.name}, which it needs where no rule fires")
+            raise cannot_hold(
+                f"the default of {output.name}, which replace(default=None) would drop"
+            )
         if output.clamps:
             raise cannot_hold(f"the clamping of {output.name}")
 

@@ -69,7 +69,9 @@ def check_exact(system: ControllerDescription, but: int | None = None) -> None:
 def check_unclamped(system: ControllerDescription) -> None:
     for variable in system.inputs:
         if variable.outside == "clamp":
-            raise cannot_hold(f"the clamping of {variable.name}, as FLL can")
+            raise cannot_hold(
+                f'the clamping of {variable.name}, which replace(outside="extend") would drop'
+            )
 
 
 def check_distinct(output: Output) -> None:
