@@ -15,6 +15,7 @@ from likely.views.policies import amounts, policy_heading, solution_heading
 from likely.views.text import number
 
 if TYPE_CHECKING:
+    from likely.fuzzy.controller import Controller
     from likely.results.solutions import Policy, Solution
 
 MOST_ROWS = 30
@@ -145,3 +146,17 @@ def solution_html(solution: Solution) -> str:
     rest = paragraph(f"… and the policies of {listing(hidden, 6)}", faint=True) if hidden else ""
     shown = map(_policy, policies[:_MOST_POLICIES])
     return framed(f"<p><b>{as_markup(heading)}</b></p>", *shown, rest)
+
+
+def controller_html(controller: Controller) -> str:
+    sides = {"input": controller.inputs, "output": controller.outputs}
+    variables = [
+        (name, side, f"{each.low:g} to {each.high:g}", listing(each.terms))
+        for side, named in sides.items()
+        for name, each in named.items()
+    ]
+    return framed(
+        paragraph(controller.title or f"{controller.kind} controller"),
+        grid(["variable", "", "range", "terms"], variables, len(variables)),
+        grid(["", "rule"], enumerate(controller.rules, 1), len(controller.rules)),
+    )
