@@ -32,6 +32,7 @@ from likely.structure.fuzzy.shapes import LARGEST, real
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
 
 _PLAIN_NUMBERS = frozenset((float, int, np.float64))
 _KEPT: Any = object()
@@ -190,6 +191,19 @@ class Controller:
         """
         return self._analysis.surface(inputs, at, points)
 
+    def plot(
+        self,
+        *names: str,
+        given: Mapping[str, float] | None = None,
+        kind: str | None = None,
+        hedges: Sequence[str | float] = (),
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the "terms", the "rules" that fire for the inputs `given`, or the "surface"."""
+        from likely.plots.controllers import plot
+
+        return plot(self, names, given, kind, hedges, ax)
+
     def replace(
         self,
         *,
@@ -254,6 +268,11 @@ class Controller:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._from, (self._system,)
+
+    def _repr_html_(self) -> str:
+        from likely.views.notebook import controller_html
+
+        return controller_html(self)
 
     def __repr__(self) -> str:
         count = sum(1 for _ in self._system.rules)
