@@ -158,7 +158,7 @@ class Marginals(Mapping[str, Table]):
     def _repr_html_(self) -> str:
         from likely.views.notebook import marginals_html
 
-        return marginals_html(self._variables, self._values)
+        return marginals_html(self, self._variables)
 
     def __repr__(self) -> str:
         return marginals_text(self._variables, self._values)
