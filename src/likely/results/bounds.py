@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from likely.views.text import number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +28,12 @@ class Bounds:
     @staticmethod
     def reached(lower: float, upper: float) -> Bounds:
         return Bounds(lower, upper, True, (lower, upper))
+
+    def plot(self, label: str = "", *, ax: Axes | None = None) -> Axes:
+        """Draw it on the line from 0 to 1. `plots.ranges` draws several."""
+        from likely.plots.spans import ranges
+
+        return ranges({label: self}, ax)
 
     def __iter__(self) -> Iterator[float]:
         return iter((self.lower, self.upper))
