@@ -18,10 +18,10 @@ _MOST_WORK = 1e6
 def model_html(model: Any) -> str:
     """A joint's table, a small graph's picture, and otherwise a list of the first variables."""
     source = model._source
-    if isinstance(source, JointDescription):
+    if type(source) is JointDescription:
         return table_html(list(source.variables), source.table)
     hint = "`plot()` draws it."
-    if len(model.variables) <= _MOST_DRAWN:
+    if len(model.variables) <= _MOST_DRAWN and not isinstance(source, JointDescription):
         try:
             return framed(_picture(model))
         except MissingExtra:

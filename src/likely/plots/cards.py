@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from matplotlib.patches import BoxStyle
@@ -18,23 +18,35 @@ from likely.views import palette
 from likely.views.layout import Point
 
 Role = Literal["chance", "decision", "utility"]
-Row = tuple[str, float | None]  # A line of text, and the length of its bar if it has one.
 
-_MOST_ROWS = 8
+MOST_ROWS = 8
 _NAME, _SMALL = 9.5, 8.5
 _LINE, _PAD, _BAR, _POINT = 13.0, 8.0, 46.0, 12.0
 _ROLES = {"chance": palette.BELIEF, "decision": palette.DECISION, "utility": palette.UTILITY}
 _TAGS = {"given": palette.EVIDENCE, "do": palette.INTERVENTION}
 
 
+class Row(NamedTuple):
+    """A line of text, with a bar if it has a chance. A range reaches from there to `upper`."""
+
+    text: str
+    chance: float | None = None
+    upper: float | None = None
+
+    @property
+    def figure(self) -> str:
+        ends = dict.fromkeys(end for end in (self.chance, self.upper) if end is not None)
+        return " – ".join(map(percent, ends))
+
+
 def rows_of(states: Sequence[object], chances: Floats) -> list[Row]:
     """A row for each state or, of many, for the likeliest and for all the others together."""
     kept = np.arange(len(states))
-    if len(states) > _MOST_ROWS:
-        kept = np.sort(np.argsort(-chances, kind="stable")[: _MOST_ROWS - 1])
-    rows: list[Row] = [(short(states[at], 20), float(chances[at])) for at in kept]
+    if len(states) > MOST_ROWS:
+        kept = np.sort(np.argsort(-chances, kind="stable")[: MOST_ROWS - 1])
+    rows = [Row(short(states[at], 20), float(chances[at])) for at in kept]
     if others := len(states) - len(kept):
-        rows.append((f"({others:,} others)", float(np.delete(chances, kept).sum())))
+        rows.append(Row(f"({others:,} others)", float(np.delete(chances, kept).sum())))
     return rows
 
 
@@ -66,9 +78,9 @@ class Card:
     @cached_property
     def _columns(self) -> tuple[float, float]:
         """The widths of the states and of the numbers."""
-        bars = [(text, chance) for text, chance in self.rows if chance is not None]
-        states = max([text_width(text, _SMALL) for text, _ in bars], default=0)
-        numbers = [text_width(percent(chance), _SMALL) for _, chance in bars]
+        bars = [row for row in self.rows if row.figure]
+        states = max([text_width(row.text, _SMALL) for row in bars], default=0)
+        numbers = [text_width(row.figure, _SMALL) for row in bars]
         return states, max([text_width("00.0%", _SMALL), *numbers])
 
     @property
@@ -82,10 +94,8 @@ class Card:
     @cached_property
     def size(self) -> Point:
         widths = [text_width(line, _NAME, bold=True) + self._tag_width for line in self._heading]
-        for text, chance in self.rows:
-            widths += [
-                text_width(text, _SMALL) if chance is None else sum(self._columns) + _BAR + 10
-            ]
+        barred = sum(self._columns) + _BAR + 10
+        widths += [barred if row.figure else text_width(row.text, _SMALL) for row in self.rows]
         width = max(30, *widths) + 2 * _PAD + 2 * _POINT * (self.role == "utility")
         return width, self._head + (_LINE * len(self.rows) + 7 if self.rows else 0)
 
@@ -113,16 +123,18 @@ class Card:
             yield from self._row(row, left, top + self._head + 3 + _LINE * (at + 0.5), hue, shapes)
 
     def _row(self, row: Row, left: float, y: float, hue: str, shapes: Shapes) -> Iterator[Label]:
-        (text, chance), (states, numbers), width = row, self._columns, self.size[0]
+        (text, chance, upper), (states, numbers), width = row, self._columns, self.size[0]
         if chance is None:
             yield Label(left + width / 2, y - 2 * (self.role == "utility"), text, _SMALL, "center")
             return
         start, length = left + _PAD + states + 6, width - 2 * _PAD - states - numbers - 10
         shapes.add(_box(start, y - 4, length, 8), palette.TRACK)
+        if upper:
+            shapes.add(_box(start, y - 4, length * upper, 8), palette.tint(hue, 0.4))
         shapes.add(_box(start, y - 4, length * chance, 8), hue)
-        ink = palette.INK if chance else palette.MUTED
+        ink = palette.INK if chance or upper else palette.MUTED
         yield Label(left + _PAD, y, text, _SMALL, "left", ink)
-        yield Label(left + width - _PAD, y, percent(chance), _SMALL, "right", ink)
+        yield Label(left + width - _PAD, y, row.figure, _SMALL, "right", ink)
 
     def _outline(self, left: float, top: float, width: float, height: float) -> Path:
         if self.role == "decision":

@@ -8,13 +8,18 @@ from itertools import combinations
 from typing import Any
 
 from likely.errors import QueryError, TooLarge
+from likely.inference.credal.contexts import RangedContext
 from likely.inference.findings import Given, variables_of
-from likely.inference.interventions import settings_in
-from likely.plots.cards import Card, Row, rows_of
+from likely.inference.interventions import acting_on_given, settings_in
+from likely.language.events import var
+from likely.plots.cards import MOST_ROWS, Card, Row, rows_of
 from likely.plots.graphs import Graph
+from likely.plots.style import short
 from likely.structure.descriptions import JointDescription, MarkovDescription
 from likely.views.layout import MAX_NODES, Arc
 from likely.views.policies import amount
+
+_MOST_RANGES = 150  # Each takes a search of its own.
 
 
 def graph_of(model: Any, around: Sequence[str] = (), given: Given = None, *, bars: bool) -> Graph:
@@ -30,10 +35,10 @@ def graph_of(model: Any, around: Sequence[str] = (), given: Given = None, *, bar
             f"A picture holds at most {MAX_NODES:,} nodes, and this has {len(kept):,}. Name the "
             "variables whose neighbours you want to see."
         )
-    settings = settings_in(context)
+    settings = settings_in(acting_on_given(model._context, given)[0])
     tags = {node: "given" for finding in context.findings for node in variables_of(finding)}
     tags |= dict.fromkeys(settings, "do")
-    notes = [f"Given {text}"] if (text := conditions_text(context)) else []
+    notes = [f"Given {text}"] if (text := conditions_text(model, given)) else []
     cards = [Card(names[node], _role(source, node), tag=tags.get(node, "")) for node in kept]
     if bars:
         cards = _with_beliefs(known, cards, notes)
@@ -50,14 +55,15 @@ def graph_of(model: Any, around: Sequence[str] = (), given: Given = None, *, bar
     )
 
 
-def conditions_text(context: Any) -> str:
-    """The interventions and findings that hold in a context."""
+def conditions_text(model: Any, given: Given) -> str:
+    """The interventions and findings that hold, those of a conditioned model included."""
+    context, _ = acting_on_given(model._context, given)
     variables = context.variables
     actions = [
         f"do({variables[node].name} = {variables[node].states[state]})"
         for node, state in settings_in(context).items()
     ]
-    return ", ".join([*actions, *[finding.text for finding in context.findings]])
+    return ", ".join([*actions, *[finding.text for finding in model._under(given).findings]])
 
 
 def _nodes_and_arcs(source: Any) -> tuple[list[str], list[Arc]]:
@@ -84,6 +90,8 @@ def _role(source: Any, node: int) -> Any:
 
 
 def _with_beliefs(known: Any, cards: list[Card], notes: list[str]) -> list[Card]:
+    if isinstance(known._context, RangedContext):
+        return _with_ranges(known, cards, notes)
     source = known._source
     utilities = {utility.name: utility for utility in getattr(source, "utilities", ())}
     if getattr(source, "decisions", ()):
@@ -103,12 +111,29 @@ def _with_beliefs(known: Any, cards: list[Card], notes: list[str]) -> list[Card]
     ]
 
 
+def _with_ranges(known: Any, cards: list[Card], notes: list[str]) -> list[Card]:
+    states = [known.states(card.name) if card.role == "chance" else () for card in cards]
+    if sum(min(len(its), MOST_ROWS) for its in states) > _MOST_RANGES:
+        notes.append("To see ranges, name the variables to draw")
+        return cards
+    shown, is_exact = [], True
+    for card, its in zip(cards, states, strict=True):
+        found = {state: known.bounds(var(card.name) == state) for state in its[:MOST_ROWS]}
+        rows = [Row(short(state, 20), *bounds) for state, bounds in found.items()]
+        rest = [Row(f"({len(its) - len(rows):,} more)")] * (len(its) > len(rows))
+        shown.append(replace(card, rows=rows + rest))
+        is_exact &= all(bounds.exact for bounds in found.values())
+    notes += [] if is_exact else ["Some ranges are outer bounds, and may be too wide"]
+    return shown
+
+
 def _belief(marginal: Any) -> list[Row]:
-    if hasattr(marginal, "pdf"):
-        return [(f"mean {marginal.mean:.4g}", None), (f"sd {marginal.sd:.4g}", None)]
-    return rows_of(marginal.states(), marginal.to_numpy())
+    if not hasattr(marginal, "pdf"):
+        return rows_of(marginal.states(), marginal.to_numpy())
+    moments = marginal.to_dict(quantiles=False).items()
+    return [Row(f"{name} {'not finite' if x is None else format(x, '.5g')}") for name, x in moments]
 
 
 def _expected(known: Any, utility: Any) -> list[Row]:
     chances = known.dist(*utility.parents).to_numpy() if utility.parents else 1.0
-    return [(amount(utility.weight * float((chances * utility.table).sum())), None)]
+    return [Row(amount(utility.weight * float((chances * utility.table).sum())))]

@@ -11,10 +11,12 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from likely.errors import QueryError, listing
+from likely.inference.credal.contexts import RangedContext
 from likely.inference.distributions import Subject, subjects_of
 from likely.inference.findings import Given
 from likely.language.binding import as_variable
 from likely.language.events import Event
+from likely.language.linear import mentioned
 from likely.language.syntax import (
     Expression,
     Label,
@@ -49,7 +51,7 @@ class Asked:
 
     @cached_property
     def note(self) -> str:
-        text = conditions_text(self.model._under(self.given))
+        text = conditions_text(self.model, self.given)
         return f"given {text}" if text else ""
 
     def variable(self, subject: Expression) -> str | None:
@@ -85,18 +87,20 @@ def plot(
     question = subjects_of(model._context.variables, subjects)
     asked = Asked(model, question.subjects, question.conditions, given)
     kind = tables.checked_kind(kind or _usual_kind(asked), list(KINDS), "A model")
-    if kind in ("venn", "bayes", "tornado", "ranges", "density") and not subjects:
+    if kind in ("venn", "bayes", "tornado", "density") and not subjects:
         raise QueryError(f"Say what the {kind} picture is of: give a question.")
     return KINDS[kind](asked, kind, ax)
 
 
 def _usual_kind(asked: Asked) -> str:
+    if not asked.subjects and not isinstance(asked.model._source, JointDescription):
+        return "network"
+    if isinstance(asked.model._context, RangedContext):
+        return "ranges"
     if not asked.subjects:
-        if not isinstance(asked.model._source, JointDescription):
-            return "network"
         return "heatmap" if len(asked.model.variables) > 1 else "bar"
-    if _continuous(asked):
-        return "density"
+    if (names := _continuous(asked)) and len(asked.subjects) == 1:
+        return "density" if len(names) == 1 or is_arithmetic(asked.subjects[0]) else "venn"
     if all(is_arithmetic(each) or asked.variable(each) for each in asked.subjects):
         return "heatmap" if len(asked.subjects) > 1 else "bar"
     return "venn"
@@ -120,14 +124,16 @@ def _marginals(asked: Asked, _: str, ax: Axes | None) -> Axes:
 
 
 def _continuous(asked: Asked) -> list[str]:
-    return []
+    variables = asked.model._context.variables
+    named = dict.fromkeys(at for each in asked.subjects for at in mentioned(each, variables))
+    return [variables.names[at] for at in named if not variables[at].states]
 
 
 def _density(asked: Asked, _: str, ax: Axes | None) -> Axes:
     names, subject = _continuous(asked), all_of(asked.subjects)
     if len(asked.subjects) == 1 and names and (asked.variable(subject) or is_arithmetic(subject)):
         shown = asked.model.dist(Event(subject), given=asked.given)
-        return densities.density(shown, asked.variable(subject) or spell(subject), ax, asked.note)
+        return densities.density(shown, ax, asked.note)
     if len(names) != 1:
         raise QueryError(
             "A density is drawn for one continuous variable, or for an event about one; found "
@@ -135,7 +141,7 @@ def _density(asked: Asked, _: str, ax: Axes | None) -> Axes:
         )
     shown, chance = asked.model.dist(names[0], given=asked.given), asked.p(subject)
     within = asked.model.dist(names[0], given=[asked.given, Event(subject)]) if chance else shown
-    ax = densities.density(shown, names[0], ax, part=(within, chance))
+    ax = densities.density(shown, ax, part=(within, chance))
     style.entitle(ax, f"P({style.short(spell(subject), 90)}) = {number(chance)}", asked.note)
     return ax
 
@@ -235,7 +241,8 @@ def _entry(row: dict[str, Any]) -> str:
 
 
 def _ranges(asked: Asked, _: str, ax: Axes | None) -> Axes:
-    cases = {name: case for each in asked.subjects for name, case in asked.cases(each).items()}
+    subjects = asked.subjects or map(Name, asked.model.variables)
+    cases = {name: case for each in subjects for name, case in asked.cases(each).items()}
     spans.check_count(len(cases))
     found = {name: asked.model.bounds(Event(case), asked.given) for name, case in cases.items()}
     ax = spans.ranges(found, ax)

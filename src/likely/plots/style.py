@@ -1,4 +1,4 @@
-"""What all pictures share: axes, lettering and files. Matplotlib's own settings stay as they are."""
+"""What all pictures share: axes, lettering and files. None changes Matplotlib's settings."""
 
 from __future__ import annotations
 

@@ -132,7 +132,10 @@ def heat_map(
     width = min(max(0.72 * len(columns), 3.2), 11.5 if is_numbered else 7.5)
     height = min(max(0.42 * len(rows), 1.9), 7.5)
     longest = max(map(len, columns)) / 13
-    is_slanted = longest + 0.08 > width / min(len(columns), _MOST_TICKS)
+    room = width / min(len(columns), _MOST_TICKS) - 0.08
+    if longest > room and max(len(word) for c in columns for word in c.split() or [""]) < room * 13:
+        columns, longest = [style.wrapped(column, int(room * 13), 4) for column in columns], 0
+    is_slanted = longest > room
     margin = max(max(map(len, rows)) / 13 + 0.8, is_slanted * longest * 0.8)
     ax = style.axes(ax, width + margin, height + 1.3 + is_slanted * longest * 0.65)
     top = (np.nanmax(values) or 1) if percents else 1

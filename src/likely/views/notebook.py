@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from likely.arrays import Floats
 from likely.errors import listing
@@ -95,10 +95,28 @@ def table_html(variables: Sequence[Variable], values: Floats) -> str:
     return framed(grid([*(v.name for v in variables), "probability", ""], rows, values.size))
 
 
-def marginals_html(variables: Variables, values: Floats) -> str:
-    labels = (("" if at else v.name, state) for v in variables for at, state in enumerate(v.states))
-    rows = ((*label, *_chance(value)) for label, value in zip(labels, values, strict=True))
-    return framed(grid(["variable", "state", "probability", ""], rows, values.size))
+def marginals_html(marginals: Mapping[str, Any], variables: Variables) -> str:
+    """A continuous variable has two rows: its mean and its standard deviation."""
+
+    def rows() -> Iterator[Sequence[object]]:
+        for name, each in marginals.items():
+            if hasattr(each, "pdf"):
+                lines = _facts(each.to_dict(quantiles=False))
+            else:
+                lines = ((state, *_chance(p)) for state, p in each.to_dict().items())
+            yield from (("" if at else name, *line) for at, line in enumerate(lines))
+
+    count = sum(len(variable.states) or 2 for variable in variables)
+    return framed(grid(["variable", "state", "probability", ""], rows(), count))
+
+
+def _facts(facts: Mapping[str, float | None]) -> Iterator[tuple[Any, ...]]:
+    for name, value in facts.items():
+        yield name, _figure("not finite" if value is None else f"{value:.6g}"), ""
+
+
+def density_html(name: str, facts: Mapping[str, float | None]) -> str:
+    return framed(grid([name, "", ""], _facts(facts), len(facts)))
 
 
 def conditional_html(
