@@ -1,0 +1,100 @@
+"""Tables for the API, cut to a size that a page can show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import islice, product
+from typing import Any
+
+import numpy as np
+
+import likely as lk
+from likely.arrays import Floats
+from likely.explorer import schemas
+from likely.explorer.schemas import MOST_ROWS
+from likely.explorer.situations import as_stated
+from likely.language.parser import parse_question
+from likely.language.syntax import all_of
+
+MAX_WORLDS = 250_000
+_MOST_WORLDS_SENT = 1024
+
+
+def _texts(states: Iterable[object]) -> list[str]:
+    return list(map(str, states))
+
+
+def _table(axes: dict[str, Sequence[Any]], columns: Sequence[Any], values: Floats) -> schemas.Table:
+    rows = values.reshape(-1, len(columns))
+    shown = zip(product(*axes.values()), rows[:MOST_ROWS].tolist(), strict=False)
+    return schemas.Table(
+        variables=list(axes),
+        columns=_texts(columns),
+        rows=[schemas.Row(states=_texts(states), values=row) for states, row in shown],
+        total_rows=len(rows),
+    )
+
+
+def of_distribution(table: lk.Table) -> schemas.Table:
+    axes: dict[str, Sequence[Any]] = {axis.name: axis.states for axis in table.axes}
+    return _table(axes, ["probability"], table.to_numpy())
+
+
+def of_node(network: lk.Network, name: str) -> schemas.Table:
+    if name in network.utilities:
+        utility: Any = network.utility(name)
+        values = np.array(list(utility.values.values())) * utility.weight
+        return _table({p: network.states(p) for p in utility.parents}, ["utility"], values)
+    table = network.table(name)
+    return _table(
+        {p: network.states(p) for p in table.parents}, network.states(name), table.to_numpy()
+    )
+
+
+def of_policy(policy: lk.Policy) -> schemas.Policy:
+    rows = list(islice(policy.rows(), MOST_ROWS))
+    return schemas.Policy(
+        decision=policy.decision,
+        affects=list(policy.affects),
+        variables=list(policy.observes),
+        columns=_texts(policy.options),
+        rows=[schemas.Row(states=_texts(states), values=list(sums)) for states, _, sums in rows],
+        best=[_texts(best) for _, best, _ in rows],
+        total_rows=len(policy),
+    )
+
+
+def worlds(joint: lk.Joint, asked: schemas.WorldsQuestion) -> schemas.Worlds:
+    if (count := joint.free_parameters + 1) > MAX_WORLDS:
+        raise lk.TooLarge(f"The joint has {count:,} worlds, and at most {MAX_WORLDS:,} are listed.")
+    given = as_stated(joint, asked).given
+    event = None
+    if asked.question:
+        question = parse_question(asked.question)
+        given = [given, *map(lk.Event, question.conditions)]
+        event = lk.Event(all_of(question.subjects))
+    posterior = joint.given(given)
+    marked = _marked(posterior, event)
+    listed = list(posterior.worlds().items())
+    if count > _MOST_WORLDS_SENT:
+        listed = sorted(listed, key=lambda world: -world[1])[:MOST_ROWS]
+    return schemas.Worlds(
+        worlds=[
+            schemas.World(states=_texts(states), probability=chance, holds=states in (marked or ()))
+            for states, chance in listed
+        ],
+        total_worlds=count,
+        probability=None if marked is None or event is None else posterior.p(event),
+    )
+
+
+def _marked(joint: lk.Joint, event: lk.Event | None) -> dict[Any, float] | None:
+    """A question that asks for a table names no event."""
+    if event is None:
+        return None
+    try:
+        return joint.worlds(event)
+    except lk.QueryError:
+        if isinstance(joint.ask(event), lk.Table):
+            return None
+        raise
