@@ -36,7 +36,14 @@ from likely.structure.credal import between
 __version__ = "0.1.0"
 
 # These load heavy libraries, so each is imported on first use.
-_LAZY = {"fit": "learning", "learn": "learning", "learning": None, "fuzzy": None, "plots": None}
+_LAZY = {
+    "Beliefs": "models.beliefs",
+    "fit": "learning",
+    "learn": "learning",
+    "learning": None,
+    "fuzzy": None,
+    "plots": None,
+}
 
 
 def __getattr__(name: str) -> Any:

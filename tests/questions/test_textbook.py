@@ -78,7 +78,9 @@ def test_the_worlds_of_an_event():
     assert lk.example("coins").worlds("Coin1 = Coin2") == {("H", "H"): 0.25, ("T", "T"): 0.25}
 
 
-@pytest.mark.parametrize("name", [name for name in lk.examples() if name != "tipper"])
+@pytest.mark.parametrize(
+    "name", [name for name in lk.examples() if name not in ("screening", "tipper")]
+)
 def test_each_example_answers_its_own_question(name):
     answer = lk.example(name).ask(lk.examples()[name]["question"])
     assert sum(answer.values()) == approx(1) if isinstance(answer, lk.Table) else 0 < answer < 1

@@ -48,10 +48,12 @@ def info(
     if decisions or utilities:
         facts["kind"], facts["decisions"] = "influence diagram", decisions
         facts["utilities"] = {name: opened.utility(name).parents for name in utilities}
+    if opened.has_ranges:
+        facts["kind"] += " with ranges"
     if hasattr(opened, "free_parameters"):
         facts["free_parameters"] = opened.free_parameters
     with lk.limits(memory=memory):
-        plan = _plan(opened, given) if given or not decisions else None
+        plan = _plan(opened, given) if (given or not decisions) and not opened.has_ranges else None
     variables = [
         {"name": name, "states": opened.states(name)}
         | ({"parents": opened.parents(name)} if is_network else {})

@@ -52,6 +52,9 @@ def fit(
     strength: Annotated[
         float | None, _option("ROWS", "Update the model, whose numbers are worth so many rows.")
     ] = None,
+    imprecision: Annotated[
+        float | None, _option("ROWS", "Give ranges, allowing for so many unseen rows, such as 2.")
+    ] = None,
     weights: Weights = None,
     hidden: Annotated[
         list[str] | None, _option("NAME", "A variable without a column; with arcs, NAME=STATES.")
@@ -74,6 +77,7 @@ def fit(
             table,
             prior=prior,
             strength=strength,
+            imprecision=imprecision,
             weights=weights,
             hidden=dict(map(_hidden, hidden or ())) if has_arcs else hidden or (),
             bins=_binning(bins),

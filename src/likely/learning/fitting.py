@@ -9,10 +9,11 @@ import numpy as np
 
 from likely.errors import FileFormatError, ModelError, QueryError
 from likely.formats.tables.reading import MissingColumn
-from likely.learning.checks import check_choice, names_in, parents_in
+from likely.learning.checks import check_choice, check_number, names_in, parents_in
 from likely.learning.columns import BINS, Binning, variables_of
 from likely.learning.data import Reading, Weights, encoded
 from likely.learning.estimation import Settings, blank_network, estimated
+from likely.learning.intervals import with_ranges
 from likely.learning.parts import Parts
 from likely.learning.reports import LearnedNetwork
 from likely.models.network import Network
@@ -30,6 +31,7 @@ def fit(
     *,
     prior: float | None = None,
     strength: float | None = None,
+    imprecision: float | None = None,
     weights: Weights = None,
     hidden: Hidden = (),
     bins: Binning = BINS,
@@ -46,6 +48,7 @@ def fit(
 
     - `prior`: imaginary rows in each cell, 0.5 unless updating. 0 gives maximum likelihood.
     - `strength`: update the network, whose present numbers are worth this many rows.
+    - `imprecision`: give ranges, allowing for this many unseen rows; 1 and 2 are usual.
     - `weights`: a column, or a number for each row, that says how many rows it stands for.
     - `hidden`: variables without a column; for a dict, each with its states or their number.
     - `bins`: the bins for columns of numbers, or a dict of column to a count, edges or None.
@@ -53,6 +56,9 @@ def fit(
     - `restarts`, `iterations`, `tolerance` and `seed` steer EM.
     """
     check_choice("unknown", unknown, ("raise", "blank"))
+    check_number("imprecision", imprecision)
+    if imprecision is not None and (not imprecision or (prior, strength) != (None, None)):
+        raise QueryError("`imprecision` must be above 0, and replaces `prior` and `strength`.")
     settings = Settings(prior, strength, restarts, iterations, tolerance, seed)
     try:
         if isinstance(structure, Network):
@@ -73,7 +79,7 @@ def fit(
         raise FileFormatError(
             f"{error} A variable that is never observed must be named in `hidden` (--hidden)."
         ) from None
-    return LearnedNetwork.of(report)
+    return LearnedNetwork.of(with_ranges(report, imprecision) if imprecision else report)
 
 
 def _rows_for(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
@@ -27,12 +28,14 @@ from likely.inference.interventions import (
 from likely.inference.probabilities import Askable
 from likely.inference.queries import Context
 from likely.language.events import Event
+from likely.models.ranges import has_ranges, ranged_node
 from likely.models.rows import row_of, table_of
 from likely.models.specs import Cpt
 from likely.structure.descriptions import Description, NetworkDescription
 from likely.structure.distributions import checked_distributions
-from likely.structure.nodes import TableNode
-from likely.structure.variables import Variables
+from likely.structure.nodes import RangedNode, TableNode
+from likely.structure.ranges import no_single_answer
+from likely.structure.variables import Variable, Variables
 
 Action = str | Event | Mapping[Any, Any]
 
@@ -97,6 +100,8 @@ class Causal:
         network = self._network
         rows: dict[int, Floats] = {}
         for position, node in _mechanisms(do, network.variables).items():
+            if isinstance(node, RangedNode):
+                raise no_single_answer()
             if node.parents:
                 raise QueryError("A counterfactual's `do` takes states or distributions, no `cpt`.")
             what = f"The distribution imposed on {node.variable.name}"
@@ -139,11 +144,11 @@ class Causal:
         return Study(network.parents, x, y, unseen)
 
 
-def _mechanisms(action: Action, variables: Variables) -> dict[int, TableNode]:
+def _mechanisms(action: Action, variables: Variables) -> dict[int, TableNode | RangedNode]:
     """The node that takes the place of each variable acted on."""
     if not isinstance(action, Mapping):
         action = named_states(_settings(action, variables), variables)
-    nodes: dict[int, TableNode] = {}
+    nodes: dict[int, TableNode | RangedNode] = {}
     for name, imposed in action.items():
         position = variables.index(name)
         variable = variables[position]
@@ -154,13 +159,20 @@ def _mechanisms(action: Action, variables: Variables) -> dict[int, TableNode]:
             parents = [variables.named(parent) for parent in imposed.parents]
             if imposed.states is not None and imposed.states != variable.states:
                 raise QueryError(f"The states of {variable.name} are {listing(variable.states)}.")
-            table = table_of(variable, parents, imposed.rows)
-        elif isinstance(imposed, Mapping):
-            table = np.array(row_of(variable, imposed, f"The intervention on {variable.name}"))
-        else:
-            table = certainty(len(variable.states), variable.index(imposed))
-        nodes[position] = TableNode(variable, tuple(parent.name for parent in parents), table)
+        build = partial(_mechanism, variable, parents)
+        is_ranged = isinstance(imposed, Cpt | Mapping) and has_ranges(imposed)
+        nodes[position] = ranged_node(imposed, parents, build) if is_ranged else build(imposed)
     return nodes
+
+
+def _mechanism(variable: Variable, parents: list[Variable], imposed: object) -> TableNode:
+    if isinstance(imposed, Cpt):
+        table = table_of(variable, parents, imposed.rows)
+    elif isinstance(imposed, Mapping):
+        table = np.array(row_of(variable, imposed, f"The intervention on {variable.name}"))
+    else:
+        table = certainty(len(variable.states), variable.index(imposed))
+    return TableNode(variable, tuple(parent.name for parent in parents), table)
 
 
 def named_states(settings: Settings, variables: Variables) -> dict[str, Any]:

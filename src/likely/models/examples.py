@@ -11,6 +11,7 @@ from likely.models.joint import Joint, coins, dice
 from likely.models.model import Model
 from likely.models.network import Network
 from likely.models.specs import cpt, decision, formula, utility
+from likely.structure.credal import between
 from likely.structure.variables import BOOLEAN
 
 
@@ -66,6 +67,11 @@ def _asia() -> Network:
     )
 
 
+def _screening() -> Network:
+    positive = {True: between(0.7, 0.9), False: between(0.1, 0.2)}
+    return Network({"Ill": between(0.2, 0.4), "Positive": cpt("Ill", positive)})
+
+
 def _umbrella() -> Network:
     forecast = {"dry": [0.7, 0.2, 0.1], "rain": [0.15, 0.25, 0.6]}
     comfort = {
@@ -118,6 +124,7 @@ _EXAMPLES: dict[str, tuple[Callable[[], Model], str, str]] = {
     "dice": (dice, "Two fair dice", "Die1 + Die2 >= 10 | Die1 = 5"),
     "flu": (_flu, "A joint table of flu and two symptoms", "Flu | Sneeze"),
     "librarian": (_librarian, "Librarian or farmer? A base rate", "Librarian | Fits"),
+    "screening": (_screening, "A test with ranges, for likely bounds", "Ill | Positive"),
     "tipper": (_tipper, "A fuzzy controller, for likely fuzzy", "service=3 food=8"),
     "umbrella": (
         _umbrella,

@@ -201,6 +201,11 @@ class Model(Explaining):
         context, (event,), given = acting(self._context, [event], given)
         return estimate(context, event, given, seed, samples, max_entries)
 
+    @property
+    def has_ranges(self) -> bool:
+        """Whether some probabilities are ranges, so that only `bounds` gives numbers."""
+        return isinstance(self._context, RangedContext)
+
     def bounds(self, event: Askable, given: Given = None, *, effort: float = 1) -> Bounds:
         """The least and greatest probability of an event that the model's ranges allow.
 

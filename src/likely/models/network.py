@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from likely.errors import QueryError
 from likely.inference.distributions import positions_of
@@ -12,9 +12,12 @@ from likely.inference.expansion import full_table
 from likely.models.building import network_of
 from likely.models.deciding import Deciding
 from likely.models.model import Names
+from likely.models.ranges import rows_of
 from likely.models.specs import Spec
 from likely.structure import graphs
+from likely.structure.credal import Between
 from likely.structure.nodes import NoisyMaxNode, RangedNode, TableNode
+from likely.structure.variables import State
 
 if TYPE_CHECKING:
     from likely.models.conditional import Conditional
@@ -59,6 +62,10 @@ class Network(Deciding):
         parents = [description.variables[parent] for parent in description.parents[position]]
         child = description.variables[position]
         return Conditional._from([child], parents, full_table(description, position))
+
+    def ranges(self, name: str) -> dict[Any, dict[State, Between]]:
+        """For each setting of the variable's parents, the range of each state's probability."""
+        return rows_of(self._description, self._position(name))
 
     def markov_blanket(self, name: str) -> tuple[str, ...]:
         """The variable's parents, its children and their other parents."""

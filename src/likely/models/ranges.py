@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from likely.arrays import Floats
-from likely.errors import ModelError
+from likely.errors import ModelError, QueryError
+from likely.inference.expansion import full_table
 from likely.models.specs import Cpt, Noisy
 from likely.structure.credal import Between, Box
+from likely.structure.descriptions import NetworkDescription
 from likely.structure.nodes import NoisyMaxNode, RangedNode, TableNode
 from likely.structure.ranges import checked_node
-from likely.structure.variables import Variable
+from likely.structure.variables import State, Variable
 
 
 def has_ranges(written: object) -> bool:
@@ -67,6 +70,26 @@ def ranged_node(
         )
     node = RangedNode(low.variable, low.parents, (_box(low.table, high.table),))
     return checked_node(node, parents)
+
+
+def rows_of(network: NetworkDescription, position: int) -> dict[Any, dict[State, Between]]:
+    """A node's ranges, keyed as `cpt` takes them."""
+    node = network.nodes[position]
+    if not isinstance(node, RangedNode):
+        lower = upper = full_table(network, position).reshape(-1, len(node.variable.states))
+    elif node.is_noisy:
+        raise QueryError(
+            f"The rows of the noisy node {node.variable.name} share their ranges, so no table "
+            "holds them. Ask for a row's `bounds`."
+        )
+    else:
+        lower, upper = node.sets[0].lower, node.sets[0].upper
+    states = [network.variables[parent].states for parent in network.parents[position]]
+    keys: Iterable[Any] = states[0] if len(states) == 1 else product(*states)
+    return {
+        key: dict(zip(node.variable.states, map(Between, least, most), strict=True))
+        for key, least, most in zip(keys, lower.tolist(), upper.tolist(), strict=True)
+    }
 
 
 def _box(first: Floats, second: Floats) -> Box:

@@ -1,0 +1,102 @@
+"""Tables of beliefs: a proposition in each row, and beside it a probability or a range."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+import polars as pl
+
+from likely.errors import FileFormatError, ModelError
+from likely.formats.source import InvalidModelFile
+from likely.formats.tables.cells import unguarded
+from likely.formats.tables.grids import HEAD_ROWS
+from likely.formats.tables.numerals import numbers
+from likely.formats.tables.reading import holds_grids, place, read_grids, read_table
+
+T = TypeVar("T")
+Row = tuple[int, list[str]]
+
+_HEADINGS = frozenset(
+    {"probability", "prob", "p", "chance", "range", "value", "belief", "price", "lower", "upper"}
+    | {"min", "max", "low", "high"}
+)
+_BRACKETED = re.compile(r"(?:between\s*)?[\[(](.*)[\])]", re.IGNORECASE)
+_TO = re.compile(r"\s*(?:\.\.+|…|\bto\b|;|,\s|[–—]|(?<=[\d%\s])-)\s*", re.IGNORECASE)
+_ONE_SIDED = re.compile(r"(>=|≥)\s*(.*)|(?:<=|≤)\s*(.*)")
+
+
+def read_beliefs(source: Any, make: Callable[[str, Any], T]) -> list[T]:
+    """What `make` gives for each proposition and its range. The header may be left out."""
+    rows = list(_rows(source))
+    header = next((at for at, (_, cells) in enumerate(rows) if len(cells) > 1), None)
+    if header is not None and _is_header(rows[header][1]):
+        rows = rows[header + 1 :]
+    if not rows:
+        raise FileFormatError(f"{place(source)} holds no beliefs.")
+    texts = [end for number, cells in rows for end in _ends(cells, place(source, number))]
+    ends = numbers(pl.Series(texts), where=lambda at: place(source, rows[at // 2][0])).tolist()
+    beliefs = []
+    for (number, cells), lower, upper in zip(rows, ends[::2], ends[1::2], strict=True):
+        try:
+            beliefs.append(make(cells[0], lower if lower == upper else (lower, upper)))
+        except ModelError as error:
+            raise InvalidModelFile(f"{place(source, number)}: {error}") from None
+    return beliefs
+
+
+def holds_beliefs(source: Any, names: Iterable[str]) -> bool:
+    """Whether a table is one of beliefs about these names. In a joint table they head columns."""
+    rows = [cells for _, cells in islice(_rows(source), HEAD_ROWS) if len(cells) > 1]
+    if not rows or len(rows[0]) > 3:
+        return not rows
+    if any(re.search(r"\d", cell) for cell in rows[0][-1:]):
+        return True
+    headed = set(_words(*rows[0][:-1])) - _HEADINGS
+    return not headed.intersection(_words(*names))
+
+
+def _rows(source: Any) -> Iterator[Row]:
+    """The rows that are not empty, without any margin and the blanks at their ends."""
+    frames = (
+        read_grids(source, _HEADINGS)
+        if holds_grids(source)
+        else [read_table(source, numbered=True)]
+    )
+    for frame in frames:
+        texts = [unguarded(pl.col(name).cast(pl.String)) for name in frame.columns[:-1]]
+        cells = frame.select(text.alias(str(at)) for at, text in enumerate(texts))
+        cells = cells.select(pl.all().str.strip_chars().fill_null(""))
+        margin = next((at for at, column in enumerate(cells) if (column != "").any()), 0)
+        for number, row in zip(frame[:, -1], cells.iter_rows(), strict=True):
+            if filled := [at for at, cell in enumerate(row) if cell]:
+                yield number, list(row[margin : filled[-1] + 1])
+
+
+def _words(*texts: str) -> list[str]:
+    return re.findall(r"\w+", " ".join(texts).casefold())
+
+
+def _is_header(cells: list[str]) -> bool:
+    return bool(_HEADINGS.intersection(_words(*cells[1:]))) and not re.search(r"\d", cells[1])
+
+
+def _ends(cells: list[str], where: str) -> list[str]:
+    """The texts of the lower and the upper end."""
+    ends = cells[1:]
+    if len(ends) == 1:
+        if side := _ONE_SIDED.fullmatch(ends[0]):
+            ends = [side[2], "1"] if side[1] else ["0", side[3]]
+        elif inside := _BRACKETED.fullmatch(ends[0]):
+            ends = _TO.split(inside[1]) if _TO.search(inside[1]) else inside[1].split(",")
+        else:
+            ends = _TO.split(ends[0])
+    if not (cells[0] and 1 <= len(ends) <= 2 and all(re.search(r"\d", end) for end in ends)):
+        raise FileFormatError(
+            f"{where}: Expected a proposition and its probability or range, such as 0.7 or 0.6 to "
+            f"0.8; found {', '.join(map(repr, cells))}. A header calls its second column "
+            '"probability", and a proposition that holds the separator goes in "quotes".'
+        )
+    return [ends[0], ends[-1]]
