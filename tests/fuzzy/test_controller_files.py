@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from model_files import SAMPLES as MODEL_SAMPLES
-from pytest import approx
 
 import likely as lk
 from likely import fuzzy as fz
+
+approx = pytest.approx
 
 SAMPLES = Path(__file__).parent / "samples"
 NAMES = ["fan.fis", "fan.fcl", "fan-fuzzylite.fcl", "fan.fll"]

@@ -13,10 +13,11 @@ import pytest
 from fuzzy_oracle import DUALS, NORMS, conorm
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 
 import likely as lk
 from likely import fuzzy as fz
+
+approx = pytest.approx
 
 X = {"lo": fz.triangle(0, 0, 4), "hi": fz.triangle(6, 10, 10), "wide": fz.triangle(0, 0, 10)}
 Y = {"small": fz.triangle(0, 2, 4), "big": fz.triangle(6, 8, 10), "edge": fz.triangle(0, 0, 3)}

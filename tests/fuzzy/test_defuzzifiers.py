@@ -8,10 +8,11 @@ import pytest
 from fuzzy_oracle import DUALS, NORMS, dense_aggregate, rational_centroid
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 
 from likely import fuzzy as fz
 from likely.fuzzy import machine
+
+approx = pytest.approx
 
 CURVED = [
     lambda c, w: fz.gaussian(c, w / 3),

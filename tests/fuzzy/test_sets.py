@@ -9,11 +9,12 @@ import pytest
 from fuzzy_oracle import DUALS, NORMS, conorm
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 
 import likely as lk
 from likely import fuzzy as fz
 from likely.fuzzy import Interval
+
+approx = pytest.approx
 
 AB = {"A": 0.7, "B": 0.4}
 

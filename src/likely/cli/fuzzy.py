@@ -84,7 +84,7 @@ def _open(system: str, block: str | None) -> Controller:
 
 def _pairs(controller: Controller, words: list[str]) -> dict[str, float]:
     from likely.formats.source import parse_numbers
-    from likely.fuzzy.readings import input_named
+    from likely.fuzzy.readings import input_name
 
     pairs: dict[str, float] = {}
     for word in (part for each in words for part in _BETWEEN_PAIRS.split(each)):
@@ -93,7 +93,7 @@ def _pairs(controller: Controller, words: list[str]) -> dict[str, float]:
         if numbers is None and word.strip():
             raise lk.QueryError(f"Expected NAME=VALUE with a number such as 2.5, found {word!r}.")
         if numbers is not None:
-            name = input_named(controller._system.inputs, name).name
+            name = input_name(controller.inputs, name)
             if name in pairs:
                 raise lk.QueryError(f"{name} is given twice.")
             pairs[name] = float(numbers[0])

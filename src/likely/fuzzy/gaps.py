@@ -60,14 +60,16 @@ class Coverage:
             if not all(isinstance(term, Shape) for term in variable.terms.values()):
                 return f"a term of {variable.name} is a formula"
         for block, rule in system.rules:
+            ends = (clause.hedges for clause in rule.conclusions if block.hedges_act_on != "set")
+            negated = _negates(rule.condition) or any("not" in hedges for hedges in ends)
             if isinstance(rule.condition, Junction):
                 if block.conjunction not in _NORMS:
                     return f"its conjunction is {block.conjunction}"
-                if block.disjunction not in _CONORMS and _negates(rule.condition):
+                if block.disjunction not in _CONORMS and negated:
                     return f"it negates the disjunction {block.disjunction}"
             for clause in clauses_in(rule.condition):
                 if not isinstance(system.variables[clause.variable], Input) and (
-                    "not" in clause.hedges or _negates(rule.condition)
+                    "not" in clause.hedges or negated
                 ):
                     return f"it negates a condition on the output {clause.variable}"
         return ""

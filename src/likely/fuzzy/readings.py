@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,13 +29,17 @@ def by_input(inputs: Sequence[Input], given: Mapping[Any, Any]) -> list[Any]:
     return values
 
 
+def input_name(names: Collection[str], name: object) -> str:
+    found = nearest(name, names)
+    if found is None:
+        hint = suggestion(name, names)
+        raise QueryError(f"{name!r} is not an input. The inputs are {listing(names)}.{hint}")
+    return found
+
+
 def input_named(inputs: Sequence[Input], name: object) -> Input:
     named = {variable.name: variable for variable in inputs}
-    found = nearest(name, named)
-    if found is None:
-        hint = suggestion(name, named)
-        raise QueryError(f"{name!r} is not an input. The inputs are {listing(named)}.{hint}")
-    return named[found]
+    return named[input_name(named, name)]
 
 
 def is_single(value: object) -> bool:

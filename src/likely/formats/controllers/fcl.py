@@ -70,6 +70,7 @@ def _is_fuzzylite(block: FunctionBlock) -> bool:
 class _BlockReader:
     def __init__(self, reader: Reader, block: FunctionBlock) -> None:
         self._reader, self._block, self._lite = reader, block, _is_fuzzylite(block)
+        self._warned = False
         self._inputs = self._declared("var_input", "fuzzify")
 
     def description(self) -> ControllerDescription:
@@ -230,7 +231,9 @@ class _BlockReader:
             if self._lite:
                 return fuzzylite.read_rule(text, variables)
             rule = parse_rule(text, variables, {"not": "not"}, left_to_right=True)
-            if " or " in text.lower() and rule != parse_rule(text, variables, {"not": "not"}):
+            may_differ = " or " in text.lower() and not self._warned
+            if may_differ and rule != parse_rule(text, variables, {"not": "not"}):
+                self._warned = True
                 warn(
                     f"{self._reader.place(at)}: OR and AND are read from left to right here, as in "
                     "jFuzzyLogic. Other tools take AND first, so add brackets."

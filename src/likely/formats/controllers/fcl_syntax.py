@@ -12,7 +12,9 @@ _COMMENT = re.compile(r"(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)|\(\*.*?(?:\*\)|\Z)", re.
 _SECTIONS = ("var_input", "var_output", "fuzzify", "defuzzify", "ruleblock")
 _WORDS = "|".join(("function_block", *_SECTIONS))
 # A statement ends at a semicolon, or before a line that starts another, or before an END word.
-_STARTERS = r"(?:term\s++[^\s:]++\s*+:|rule\b[^:;\n]*+:|\w++\s*+:|range\b|" + rf"(?:{_WORDS})\b)"
+_STARTERS = (
+    r"(?:term\s++[^\s:]++\s*+:|rule\b[^:;\n]{0,200}+:|\w++\s*+:|range\b|" + rf"(?:{_WORDS})\b)"
+)
 _STATEMENT = re.compile(
     rf"""(?P<end>end_(?:var|{_WORDS})\b)
     |(?P<start>var_input|var_output)\b

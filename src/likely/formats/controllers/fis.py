@@ -38,7 +38,7 @@ from likely.structure.fuzzy.shapes import checked_shape, real
 
 __all__ = ["read", "write"]
 
-_TEXT = r"""'(?:[^']|'')*+'|"[^"]*+\"|‘[^’]*+’|“[^”]*+”"""
+_TEXT = r"""'(?:[^']|'')*+'|"[^"]*+\"|‘[^‘’]*+’|“[^“”]*+”"""
 _CODE = re.compile(rf"^(?:{_TEXT}|[^#%])*+")
 _HEADING = re.compile(r"\[\s*+(system|rules|input|output)\s*+([0-9]{0,9})\s*+\]", re.IGNORECASE)
 _TERM = re.compile(rf"({_TEXT})\s*+:\s*+({_TEXT})\s*+,\s*+(.*)")
