@@ -112,3 +112,16 @@ def test_wide_and_narrow_plans_agree():
         for name in ("v59", "v3"):
             found = busy.marginals(evidence)[name].to_numpy()
             assert found == approx(fresh.dist(name, given=evidence).to_numpy(), rel=1e-10, abs=0)
+
+
+def test_arithmetic_on_variables_with_many_states():
+    rng = np.random.default_rng(0)
+    first, second = rng.dirichlet([1] * 400), rng.dirichlet([1] * 400, 400)
+    network = lk.Network({"a": lk.cpt([], first, range(400)), "b": lk.cpt("a", second, range(400))})
+    joint, (a, b) = first[:, None] * second, np.indices((400, 400))
+    assert network.expect("a * b") == approx((joint * a * b).sum())
+    assert network.dist("a + b | a > b")[300] == approx(
+        joint[(a + b == 300) & (a > b)].sum() / joint[a > b].sum()
+    )
+    with pytest.raises(lk.TooLarge, match="distinct values"):
+        network.dist("a * b", "a")

@@ -66,6 +66,7 @@ class Gate:
 
     @cached_property
     def table(self) -> Floats:
+        _check_size(self.outcomes.size * self.size)
         return deterministic_table(self.outcomes, self.size)
 
 
@@ -130,7 +131,6 @@ class Circuit:
 
     def _gate(self, inputs: Sequence[Term], results: Sequence[Value]) -> Term:
         values = sorted(set(results))
-        _check_size(len(results) * len(values))
         state_of = {value: state for state, value in enumerate(values)}
         outcomes = np.array([state_of[result] for result in results], np.int64)
         outcomes = outcomes.reshape([len(term.values) for term in inputs])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from likely.inference.goals import Goal
 from likely.inference.interventions import acting, acting_on_conditions, acting_on_given
 from likely.inference.planning import remember
 from likely.inference.probabilities import as_question
-from likely.inference.queries import Context, Query
+from likely.inference.queries import Context
 from likely.language.binding import Term, as_variable, bind_number
 from likely.language.events import Event
 from likely.language.syntax import Expression, Name, Question, is_arithmetic, spell
@@ -24,6 +24,8 @@ from likely.results.tables import Table
 from likely.structure.independence import is_independent
 from likely.structure.nodes import check_table_size
 from likely.structure.variables import Variable, Variables
+
+_FEW_VALUES = 16
 
 Subject = str | Event
 Names = Subject | Sequence[Subject]
@@ -66,8 +68,27 @@ class _Axes:
             positions.append(position)
         self.shape = [len(variable.states) for variable in self.variables]
         check_table_size("The distribution", self.shape, "`marginals` gives one for each variable.")
-        goal = Goal(wanted=tuple(positions)) if len(positions) == 1 else Goal(kept=tuple(positions))
-        self.query: Query = context.query(goal, circuit.gates, conditions)
+        self.answer: Callable[[Given], Floats]
+        if len(positions) == 1:
+            self.answer = _marginal_of(context, circuit, positions[0], conditions)
+        else:
+            self.query = query = context.query(
+                Goal(kept=tuple(positions)), circuit.gates, conditions
+            )
+            self.answer = lambda given: query.answer(given)[1]
+
+
+def _marginal_of(
+    context: Context, circuit: Circuit, variable: int, conditions: Sequence[Finding]
+) -> Callable[[Given], Floats]:
+    """A last gate with many values never becomes a table: its inputs' joint is added up instead."""
+    gates = circuit.gates
+    if gates and variable == circuit.first + len(gates) - 1 and gates[-1].size > _FEW_VALUES:
+        last = gates[-1]
+        inputs = context.query(Goal(kept=last.inputs), gates[:-1], conditions)
+        return lambda given: np.bincount(last.outcomes.ravel(), inputs.answer(given)[1], last.size)  # type: ignore[return-value]
+    query = context.query(Goal(wanted=(variable,)), gates, conditions)
+    return lambda given: query.answer(given)[1]
 
 
 def _axis(subject: Expression, variables: Variables, circuit: Circuit) -> tuple[Variable, int]:
@@ -95,7 +116,7 @@ def distribution(context: Context, subjects: tuple[Subject, ...], given: Given) 
         axes = _Axes(changed, question.subjects, findings_of(conditions, context.variables))
         if key:
             remember(context.prepared, key, axes)
-    return Table(axes.variables, axes.query.answer(given)[1].reshape(axes.shape))
+    return Table(axes.variables, axes.answer(given).reshape(axes.shape))
 
 
 def lists_variables(variables: Variables, asked: Subject) -> bool:
@@ -121,8 +142,7 @@ def expectation(context: Context, asked: Subject, given: Given) -> float:
         if term.variable is None:
             pieces.append(values[0])
         elif circuit.gates:
-            query = context.query(Goal(wanted=(term.variable,)), circuit.gates)
-            pieces.extend(values * query.answer(None)[1])
+            pieces.extend(values * _marginal_of(context, circuit, term.variable, ())(None))
         else:
             simple[term.variable] = simple.get(term.variable, 0.0) + values
     marginals = context.query(Goal(wanted=tuple(simple))).answer(None)[1]
