@@ -31,6 +31,11 @@ def full_table(description: NetworkDescription, position: int) -> Floats:
             f"{node.variable.name} is a decision, so it has no probabilities. `solve` finds its "
             "best policy."
         )
+    if not all(description.variables.states[each] for each in (position, *parents)):
+        raise QueryError(
+            f"{node.variable.name} is continuous or a formula of what is, so it has no table. "
+            "`density` gives a continuous variable's distribution."
+        )
     if isinstance(node, RangedNode):
         raise no_single_answer()
     shape = [len(description.variables[parent].states) for parent in parents]

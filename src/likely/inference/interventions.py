@@ -163,9 +163,13 @@ def _apart(conditions: Iterable[Expression]) -> tuple[list[Expression], tuple[Ex
 
 def settings_of_text(text: str | Event, variables: Variables) -> Settings:
     """What `x = yes, not z` sets, with or without a `do` round it."""
+    return settings_of(actions_in(text), variables)
+
+
+def actions_in(text: str | Event) -> list[Expression]:
     parts = [text.expression] if isinstance(text, Event) else parse_conditions(text)
     actions, others = _apart(parts)
-    return settings_of([*actions, *others], variables)
+    return [*actions, *others]
 
 
 def settings_of(actions: Iterable[Expression], variables: Variables) -> Settings:

@@ -42,34 +42,38 @@ def seed_sequence(seed: int | None) -> np.random.SeedSequence:
 def sample(context: Context, n: int, given: Given, seed: int | None) -> pl.DataFrame:
     import polars as pl
 
-    needed = _checked_count(n) * len(context.variables) * 2
+    check_room(n, 2 * len(context.variables))
+    return pl.concat(sample_batches(context, n, given, seed))
+
+
+def check_room(n: int, bytes_each: int) -> None:
+    needed = checked_count(n) * bytes_each
     if needed > (room := current_limits().memory_for(needed)):
         raise TooLarge(
             f"{n:,} samples need {describe_bytes(needed)}, and the limit is {describe_bytes(room)}."
             " `likely sample --output FILE` writes any number to a file."
         )
-    return pl.concat(sample_batches(context, n, given, seed))
 
 
 def sample_batches(
     context: Context, n: int, given: Given, seed: int | None
 ) -> Iterator[pl.DataFrame]:
-    sampler, seeds = _Sampler(context, given), seed_sequence(seed)
+    sampler, seeds = Sampler(context, given), seed_sequence(seed)
     batch = max(_BATCH // len(context.variables), 1)
-    with Progress("Sampling", _checked_count(n)) as progress:
+    with Progress("Sampling", checked_count(n)) as progress:
         for start in range(0, n or 1, batch):
             worlds = sampler.worlds(min(batch, n - start), seeds)
             yield states_frame(context.variables, worlds)
             progress.advance(worlds.shape[1])
 
 
-def _checked_count(n: object) -> int:
+def checked_count(n: object) -> int:
     if not isinstance(n, Integral) or int(n) < 0:
         raise QueryError(f"The number of samples is a whole number, 0 or more; found {n!r}.")
     return int(n)
 
 
-class _Sampler:
+class Sampler:
     def __init__(self, context: Context, given: Given) -> None:
         self._query = query = context.query(Goal(traced=True)).under(given)
         query.check_decided(range(len(context.variables)))

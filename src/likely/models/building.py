@@ -15,6 +15,7 @@ from likely.inference.formulas import as_state, bind_value
 from likely.language.binding import Bound, variables_in
 from likely.language.parser import parse_expression
 from likely.language.syntax import Expression, is_arithmetic, words_in
+from likely.models.densities import continuous_node, has_densities, with_continuous_sums
 from likely.models.ranges import has_ranges, ranged_node
 from likely.models.rows import (
     complement,
@@ -27,6 +28,7 @@ from likely.models.rows import (
 from likely.models.specs import Cpt, Decision, Formula, Noisy, Spec, Utility
 from likely.structure.descriptions import NetworkDescription, unknown_parent
 from likely.structure.graphs import topological_order
+from likely.structure.laws import continuous_parent
 from likely.structure.nodes import (
     DecisionNode,
     FormulaNode,
@@ -54,10 +56,16 @@ def network_of(nodes: Mapping[str, Spec]) -> NetworkDescription:
     variables = Variables(map(_variable, nodes, specs))
     formulas = {at: spec for at, spec in enumerate(specs) if isinstance(spec, Formula)}
     expressions = {at: _parsed(variables.names[at], spec) for at, spec in formulas.items()}
-    variables = _with_states_of_sums(variables, expressions)
+    if is_mixed := not all(variables.states):
+        variables = with_continuous_sums(variables, expressions)
+    discrete = {at: each for at, each in expressions.items() if variables.states[at]}
+    variables = _with_states_of_sums(variables, discrete)
     built: list[Node] = []
     for position, (variable, spec) in enumerate(zip(variables, specs, strict=True)):
-        if isinstance(spec, Formula):
+        formula = expressions.get(position)
+        if is_mixed and (node := continuous_node(variable, spec, formula, variables)):
+            built.append(node)
+        elif isinstance(spec, Formula):
             used = variables_in(_bound(variable.name, expressions[position], variables))
             parents = tuple(variables.names[parent] for parent in dict.fromkeys(used))
             built.append(FormulaNode(variable, parents, spec.text))
@@ -72,6 +80,8 @@ def network_of(nodes: Mapping[str, Spec]) -> NetworkDescription:
 
 def _variable(name: str, spec: _NodeSpec) -> Variable:
     if isinstance(spec, Cpt):
+        if has_densities(spec):
+            return Variable(checked_variable(name, BOOLEAN).name, ())
         return variable_of_rows(name, spec.rows, spec.states)
     if isinstance(spec, Decision):
         if isinstance(spec.options, str | set) or not isinstance(spec.options, Collection):
@@ -94,6 +104,8 @@ def _parents(
         position = variables.find(name)
         if position is None or (utilities and str(name) in utilities):
             raise unknown_parent(child, name, variables, list(utilities))
+        if not variables.states[position]:
+            raise continuous_parent(child, variables.names[position])
         parents.append(variables[position])
     return parents
 

@@ -65,7 +65,7 @@ class Causal:
         place imposes that distribution, and a `cpt` a new dependence on other variables.
         """
         network = self._network
-        replaced = _mechanisms(action, network.variables)
+        replaced = mechanisms(action, network.variables)
         check_unaffected(self._context, replaced)
         return self._with_source(with_replaced(network, replaced))
 
@@ -99,7 +99,7 @@ class Causal:
         """
         network = self._network
         rows: dict[int, Floats] = {}
-        for position, node in _mechanisms(do, network.variables).items():
+        for position, node in mechanisms(do, network.variables).items():
             if isinstance(node, RangedNode):
                 raise no_single_answer()
             if node.parents:
@@ -144,7 +144,7 @@ class Causal:
         return Study(network.parents, x, y, unseen)
 
 
-def _mechanisms(action: Action, variables: Variables) -> dict[int, TableNode | RangedNode]:
+def mechanisms(action: Action, variables: Variables) -> dict[int, TableNode | RangedNode]:
     """The node that takes the place of each variable acted on."""
     if not isinstance(action, Mapping):
         action = named_states(_settings(action, variables), variables)

@@ -16,6 +16,7 @@ from likely.models.ranges import rows_of
 from likely.models.specs import Spec
 from likely.structure import graphs
 from likely.structure.credal import Between
+from likely.structure.descriptions import NetworkDescription
 from likely.structure.nodes import NoisyMaxNode, RangedNode, TableNode
 from likely.structure.variables import State
 
@@ -35,6 +36,16 @@ class Network(Deciding):
 
     def __init__(self, nodes: Mapping[str, Spec]) -> None:
         self._describe(network_of(nodes))
+
+    def _describe(self, description: NetworkDescription) -> None:
+        if not description.continuous:
+            super()._describe(description)
+            return
+        from likely.models.continuous import ContinuousNetwork, context_of
+
+        # Another class answers, so that discrete networks pay nothing for the difference.
+        context = context_of(description)
+        self._set(__class__=ContinuousNetwork, _description=description, _context=context)
 
     def _position(self, name: str) -> int:
         return self._description.variables.index(name)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from numpy.typing import ArrayLike
 
 from likely.language.events import Event
 from likely.structure.credal import Between
+from likely.structure.laws import Uniform
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,27 @@ class Utility:
 
 
 Chance = float | Between
-Spec = Chance | Mapping[Any, Chance] | Cpt | Formula | Noisy | Decision | Utility
+
+
+class Frozen(Protocol):
+    """A frozen distribution of SciPy."""
+
+    dist: Any
+
+
+@dataclass(frozen=True)
+class Normal:
+    """A continuous variable with a mean and a standard deviation.
+
+    The mean may be a formula of other continuous variables: `Normal("40 + 2*Size", 5)`.
+    """
+
+    mean: float | str | Event
+    sd: float
+
+
+Continuous = Normal | Uniform | Frozen
+Spec = Chance | Mapping[Any, Chance] | Cpt | Formula | Noisy | Decision | Utility | Continuous
 
 
 def cpt(
@@ -58,7 +79,7 @@ def cpt(
     `rows` is keyed by the parents' states: a tuple, or the bare state if there is one parent. A row
     is a dict of state to probability, one number (the chance of true), or the name of the state
     that is certain. With `states`, a row may be a list, and `rows` may be an array with an axis
-    for each parent and then one for the variable.
+    for each parent and then one for the variable. Rows that are densities make it continuous.
     """
     return Cpt(_names(parents), rows, None if states is None else tuple(states))
 

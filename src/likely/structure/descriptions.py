@@ -15,9 +15,11 @@ from likely.arrays import Floats, frozen
 from likely.errors import ModelError, suggestion
 from likely.structure.distributions import checked_distributions, checked_weights
 from likely.structure.graphs import children_of, topological_order
+from likely.structure.laws import DensityNode, check_laws, continuous_parent
 from likely.structure.nodes import (
     MAX_UTILITY,
     DecisionNode,
+    FormulaNode,
     LookupNode,
     Node,
     NoisyMaxNode,
@@ -65,6 +67,9 @@ class NetworkDescription:
         self.variables = Variables([node.variable for node in given])
         self.parents = tuple([self._positions(node.variable.name, node.parents) for node in given])
         self.order = tuple(topological_order(self.parents, self.variables.names))
+        self.continuous = tuple([at for at, node in enumerate(given) if not node.variable.states])
+        if self.continuous:
+            self._check_continuous(given)
         self.nodes = self._with_checked_numbers(given)
         self.utilities = self._checked_utilities()
 
@@ -90,6 +95,16 @@ class NetworkDescription:
         if len(set(positions)) < len(positions):
             raise ModelError(f"{name} lists a parent twice: {', '.join(parents)}.", name)
         return positions
+
+    def _check_continuous(self, nodes: Sequence[Node]) -> None:
+        for node, positions in zip(nodes, self.parents, strict=True):
+            parents = [self.variables[position] for position in positions]
+            if isinstance(node, DensityNode):
+                check_laws(node, parents)
+            elif not isinstance(node, FormulaNode):
+                for parent in parents:
+                    if not parent.states:
+                        raise continuous_parent(node.variable.name, parent.name)
 
     def _checked_utilities(self) -> tuple[UtilityNode, ...]:
         checked: dict[str, UtilityNode] = {}

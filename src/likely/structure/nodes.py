@@ -11,6 +11,7 @@ import numpy as np
 from likely.arrays import Floats, Ints
 from likely.errors import TooLarge
 from likely.structure.credal import Sets
+from likely.structure.laws import DensityNode
 from likely.structure.variables import Variable
 
 MAX_TABLE_ENTRIES = 2**27
@@ -80,7 +81,7 @@ class RangedNode:
     is_noisy: bool = False
 
 
-Node = TableNode | LookupNode | FormulaNode | NoisyMaxNode | DecisionNode | RangedNode
+Node = TableNode | LookupNode | FormulaNode | NoisyMaxNode | DecisionNode | RangedNode | DensityNode
 
 
 @dataclass(frozen=True, eq=False)

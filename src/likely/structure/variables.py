@@ -32,7 +32,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 @dataclass(frozen=True)
 class Variable:
-    """A name and its states, in the order in which tables list them."""
+    """A name and its states, in the order in which tables list them. Continuous: none."""
 
     name: str
     states: tuple[State, ...]
@@ -76,6 +76,8 @@ class Variable:
 
     def unknown(self, state: object, error: type[LikelyError] = QueryError) -> LikelyError:
         shown = state.item() if isinstance(state, np.generic) else state
+        if not self.states:
+            return error(f"{self.name} is continuous, so it has no states such as {shown!r}.")
         nearest = suggestion(shown, self.states) if isinstance(shown, str) else ""
         return error(
             f"{self.name} has no state {shown!r}; its states are {listing(self.states)}.{nearest}"
@@ -100,7 +102,7 @@ class Variable:
     @cached_property
     def bins(self) -> Bins | None:
         """The ranges of numbers that the states stand for, if they are like `[2.5, 7)`."""
-        return bins_of(self.states)
+        return bins_of(self.states) if self.states else None
 
     @cached_property
     def labels(self) -> dict[str, int]:

@@ -28,7 +28,7 @@ def estimate(
     samples: int | None,
     max_entries: int | None,
 ) -> Estimate:
-    effort = _effort(samples, max_entries, seed)
+    effort = checked_effort(samples, max_entries, seed)
     context, (asked,), given = acting(context, [asked], given)
     parts, conditions = event_and_conditions(context, asked)
     event = conjunction(parts)
@@ -59,7 +59,7 @@ def _evidence(
         return known + [finding for finding in read if not isinstance(finding, Becomes)], revisions
 
 
-def _effort(samples: int | None, max_entries: int | None, seed: int | None) -> Effort:
+def checked_effort(samples: int | None, max_entries: int | None, seed: int | None) -> Effort:
     samples = _checked("samples", samples, 2)
     needed = _BYTES_PER_SAMPLE * (samples or 0)
     if needed > (room := current_limits().memory_for(needed)):

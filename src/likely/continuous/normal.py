@@ -1,0 +1,54 @@
+"""The standard normal distribution, in logarithms."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from likely.arrays import Floats
+
+LOG_ROOT_TAU = math.log(math.tau) / 2
+_FEW = 64  # Fewer values than this do not repay loading SciPy.
+
+
+def log_density(z: Floats) -> Floats:
+    return -z * z / 2 - LOG_ROOT_TAU
+
+
+def _log_above(z: float) -> float:
+    if z < 0:
+        return math.log1p(-math.erfc(-z / math.sqrt(2)) / 2)
+    if z < 30:
+        return math.log(math.erfc(z / math.sqrt(2)) / 2)
+    fraction = z  # Laplace's continued fraction for the density over the tail.
+    for depth in range(12, 0, -1):
+        fraction = z + depth / fraction
+    return -z * z / 2 - LOG_ROOT_TAU - math.log(fraction)
+
+
+def log_above(z: Floats) -> Floats:
+    if z.size < _FEW:
+        return np.array([_log_above(each) for each in z.ravel().tolist()]).reshape(z.shape)
+    from scipy.special import log_ndtr
+
+    return np.asarray(log_ndtr(-z))
+
+
+def log_difference(larger: Floats, smaller: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.where(larger > smaller, larger + np.log(-np.expm1(smaller - larger)), -math.inf)
+
+
+def log_between(low: ArrayLike, high: ArrayLike, mean: ArrayLike, sd: float) -> Floats:
+    """The log probability of each interval."""
+    with np.errstate(all="ignore"):
+        a, b = np.subtract(low, mean) / sd, np.subtract(high, mean) / sd
+        middle, width = (a + b) / 2, np.subtract(high, low) / sd
+        near, far = np.where(middle < 0, -b, a), np.where(middle < 0, -a, b)
+        wide = log_difference(log_above(near), log_above(far))
+        # The difference of two tails would lose the digits of a narrow interval.
+        narrow = log_density(middle) + np.log(width * (1 + (middle**2 - 1) * width**2 / 24))
+        is_narrow = (width > 0) & (width * np.maximum(np.abs(middle), 1) < 1e-3)
+    return np.where(is_narrow, narrow, wide)
