@@ -44,7 +44,7 @@ def rows_of(states: Sequence[object], chances: Floats) -> list[Row]:
     kept = np.arange(len(states))
     if len(states) > MOST_ROWS:
         kept = np.sort(np.argsort(-chances, kind="stable")[: MOST_ROWS - 1])
-    rows = [Row(short(states[at], 20), float(chances[at])) for at in kept]
+    rows = [Row(short(states[at], 20), float(chances[at])) for at in kept.tolist()]
     if others := len(states) - len(kept):
         rows.append(Row(f"({others:,} others)", float(np.delete(chances, kept).sum())))
     return rows

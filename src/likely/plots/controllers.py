@@ -85,9 +85,8 @@ def _map(ax: Axes, places: Sequence[Any], values: Any) -> None:
     if values.mask.any():
         ax.patch.set(hatch="////", edgecolor=GREY)
     if values.count():
-        style_of_lines = {"colors": PAPER, "linewidths": 0.5, "alpha": 0.6, "linestyles": "solid"}
         filled = ax.contourf(*places, values.T.round(12), levels=14, cmap=style.SHADES)
-        ax.contour(filled, **style_of_lines)
+        ax.contour(filled, colors=PAPER, linewidths=0.5, alpha=0.6, linestyles="solid")
         tables.add_scale(ax, filled)
     ax.set(xlim=places[0][[0, -1]], ylim=places[1][[0, -1]])
 
@@ -115,8 +114,7 @@ def _sheet(
     rules = _RULE * max(min(len(firing.fired), _MOST_RULES), 1) if firing else 0
     heights = [max(_PANEL, 0.18 * (min(n, 12) + len(hedges))) if n else rules for n in lines]
     listed = max(len(short(term, 26)) for name in names for term in variables[name].terms)
-    has_formulas = any(isinstance(t, str) for n in outs for t in variables[n].terms.values())
-    legend = 0.85 + (26 if has_formulas else max(listed + 5 * bool(firing), 9)) / 13.5
+    legend = 0.85 + max(listed + 8 * bool(firing), 9) / 13.5
     column = _LEFT + _COLUMN / across**0.6 + legend
     width, height = column * across, sum(heights) + len(rows) * (_HEADING + _TICKS)
     ax = style.whole_figure(ax, width, height)
@@ -155,7 +153,7 @@ def _panel(
     if firing:
         value = {**firing.inputs, **firing.outputs}[name]
         title += " has no value" if value is None else f" = {value:.4g}"
-        if value is not None:
+        if value is not None and ax.axison:
             _mark(ax, value, degrees or {})
     ax.set_title(title, loc="left", **lettering(10.5, fontweight="bold"))
     return ax
@@ -165,7 +163,7 @@ def _mark(ax: Axes, value: float, degrees: Mapping[str, float]) -> None:
     low, high = ax.get_xlim()
     room = 0.03 * (high - low)
     ax.set_xlim(value - room if value < low else low, value + room if value > high else high)
-    ax.axvline(value, color=INK, linewidth=1.3, clip_on=False)
+    ax.axvline(value, color=INK, linewidth=1.3, marker="v", markevery=[1], clip_on=False)
     for at, degree in enumerate(degrees.values()):
         if degree:
             ax.plot(value, degree, "o", color=style.colour(at), mec=PAPER, ms=7, clip_on=False)
@@ -181,7 +179,7 @@ def _rules(firing: Firing, ax: Axes, inches: float) -> None:
         ax.barh(row, 1, 0.36, color=TRACK)
         ax.barh(row, min(rule.strength, 1), 0.36, color=BELIEF)
         style.write_beside(ax, f"{rule.strength:.2g}", (1, row), (5, 0), size=9)
-        text = style.wrapped(f"{rule.number}. {rule.text}", int((inches - 1.7) * 14), 2)
-        ax.text(1.7, row, text, va="center", **lettering(9))
+        text = style.wrapped(f"{rule.number}. {rule.text}", int((inches - 1.8) * 14), 2)
+        ax.text(1.8, row, text, va="center", **lettering(9))
     ax.set(xlim=(0, inches), ylim=(max(len(fired), 1) - 0.5, -0.5))
     ax.set_axis_off()

@@ -15,7 +15,11 @@ from likely.views.palette import INK, LINE, MUTED, PAPER, SKY, tint
 
 Region = tuple[bool, ...]  # Whether it lies within each circle.
 
-_CENTRES = {1: [(0, 0)], 2: [(-0.55, 0), (0.55, 0)], 3: [(-0.55, 0.32), (0.55, 0.32), (0, -0.635)]}
+_CENTRES: dict[int, list[tuple[float, float]]] = {
+    1: [(0, 0)],
+    2: [(-0.55, 0), (0.55, 0)],
+    3: [(-0.55, 0.32), (0.55, 0.32), (0, -0.635)],
+}
 _PLACES = {
     "1": (0, 0),
     **{"10": (-1, 0), "01": (1, 0), "11": (0, 0)},

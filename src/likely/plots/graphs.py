@@ -56,7 +56,8 @@ class Graph:
         layout, lines, shapes = self.layout, Shapes(), Shapes()
         for (_, child), curve in zip(self.arcs, layout.arcs, strict=True):
             self._add_arc(curve, lines if self.cards[child].role == "decision" else shapes, shapes)
-        middle, labels = layout.size[0] / 2, []
+        middle = layout.size[0] / 2
+        labels: list[Label] = []
         for card, centre in zip(self.cards, layout.centres, strict=True):
             labels += card.draw(centre, shapes)
         for at, line in enumerate(self._caption):

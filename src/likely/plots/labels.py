@@ -66,7 +66,7 @@ def _advance(character: str, bold: bool) -> float:
 
 @cache
 def _font(bold: bool) -> FT2Font:
-    properties = FontProperties(["DejaVu Sans"], weight="bold" if bold else "normal")
+    properties = FontProperties(family=["DejaVu Sans"], weight="bold" if bold else "normal")
     font = FT2Font(findfont(properties))
     font.set_size(100, 72)
     return font

@@ -76,8 +76,10 @@ def terms(
     *,
     filled: bool = True,
 ) -> Axes:
-    """A curve for each shape and a spike for each number. A formula is only listed."""
+    """A curve for each shape and a pin for each number. Formulas are only listed."""
     ax = style.axes(ax, 7.4, max(3.2, 0.4 + 0.22 * min(len(named) + len(hedges), _MOST_LISTED)))
+    if any(isinstance(term, str) for term in named.values()):
+        return _formulas(named, ax)
     low, high = _view(named.values(), ends)
     entries = []
     for at, (name, term) in enumerate(named.items()):
@@ -87,13 +89,12 @@ def terms(
             ax.fill_between(x, y, color=hue, alpha=0.1 * filled, linewidth=0)
             for count, (_, hedged) in enumerate(_hedged(term.on(low, high), hedges)):
                 ax.plot(*hedged.outline(), color=hue, linewidth=1.3, linestyle=_dashes(count))
-        elif isinstance(term, str):
-            x, y, label = np.empty(0), np.empty(0), short(f"{label} = {term}", 26)
         else:
             x, y = np.array([term, term]), np.array([0, 1])
+            ax.plot(term, 1, "o", color=hue, ms=5, clip_on=not low <= term <= high)
         (line,) = ax.plot(x, np.ma.masked_where(_is_idle(y), y), color=hue, linewidth=1.9)
         if degrees is None or degrees[name] or len(named) <= 7:
-            entries.append((line, label if degrees is None else f"{label}  {degrees[name]:.2g}"))
+            entries.append((line, label if degrees is None else f"{label}: {degrees[name]:.2g}"))
     if len(entries) > _MOST_LISTED:
         rest = f"and {len(entries) - _MOST_LISTED + 1} more"
         entries[_MOST_LISTED - 1 :] = [(ax.plot([], [], linewidth=0)[0], rest)]
@@ -104,6 +105,15 @@ def terms(
     _degrees_upwards(ax)
     if entries:
         style.add_legend(ax, entries, labelspacing=0.3)
+    return ax
+
+
+def _formulas(named: Mapping[str, Any], ax: Axes) -> Axes:
+    lines = [short(f"{short(name, 20)} = {term}", 64) for name, term in named.items()]
+    if len(lines) > _MOST_LISTED:
+        lines[_MOST_LISTED - 1 :] = [f"and {len(lines) - _MOST_LISTED + 1:,} more"]
+    ax.text(0, 1, "\n".join(lines), va="top", linespacing=1.35, **lettering(9))
+    ax.set_axis_off()
     return ax
 
 
@@ -134,7 +144,7 @@ def _view(shapes: Iterable[Any], ends: tuple[float, float]) -> tuple[float, floa
             x, y = shape.outline()
             left, right = [np.flatnonzero(abs(y - end) > 0.005) for end in (y[0], y[-1])]
             places += [*x[left[:1] - 1], *x[right[-1:] + 1]]
-        elif not isinstance(shape, str):
+        else:
             places.append(shape)
     low, high = min(places, default=0), max(places, default=1)
     room = 0.12 * (high - low) if high - low > 1e-12 * abs(high) else max(abs(high) / 10, 1)

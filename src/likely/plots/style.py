@@ -97,7 +97,9 @@ def _new_figure(width: float, height: float, layout: str) -> Figure:
 
 def whole_figure(ax: Axes | None, width: float, height: float) -> Axes:
     """Like `axes`, but a new one has no margins."""
-    return axes(ax or _new_figure(width, height, "none").add_axes((0, 0, 1, 1)), width, height)
+    if ax is None:
+        ax = _new_figure(width, height, "none").add_axes((0, 0, 1, 1))
+    return axes(ax, width, height)
 
 
 def axes(ax: Axes | None, width: float, height: float) -> Axes:
@@ -167,7 +169,7 @@ def add_legend(
 ) -> None:
     """By default to the right of the Axes, where it hides nothing."""
     handles, labels = zip(*entries, strict=True)
-    place = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "borderaxespad": 0} | place
+    place = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "borderaxespad": 0, **place}
     legend = ax.legend(handles, labels, title=title, frameon=False, alignment="left", **place)
     for text in legend.get_texts():
         text.update(lettering(9))
@@ -182,10 +184,12 @@ def rendered(ax: Axes, format: str) -> bytes:
     width, height = figure.get_size_inches()
     dpi = min(_DPI, (_MOST_PIXELS / (width * height)) ** 0.5)
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
+    # Asking for "tight" draws everything twice, which only a layout engine needs.
+    box = "tight" if figure.get_layout_engine() else figure.get_tightbbox().padded(0.1)
     content = io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "likely", "pdf.fonttype": 42}):
         figure.savefig(
-            content, format=format, dpi=dpi, metadata=undated, facecolor=PAPER, bbox_inches="tight"
+            content, format=format, dpi=dpi, metadata=undated, facecolor=PAPER, bbox_inches=box
         )
     return content.getvalue()
 

@@ -21,7 +21,7 @@ from likely.views.palette import BELIEF, GREY, INK, LINE, MUTED, PAPER
 if TYPE_CHECKING:
     from likely.results.tables import Table
 
-MOST_BARS = 40
+MOST_BARS = 120
 MOST_SLICES = 8
 MOST_MARGINAL_BARS = 300
 MOST_CELLS = 1_000_000
@@ -102,7 +102,9 @@ def _pie(labels: list[str], chances: list[float], ax: Axes | None, *, has_rest: 
             x, y = 0.68 * math.cos(angle), 0.68 * math.sin(angle)
             ax.text(x, y, percent(chance), ha="center", va="center", bbox=plate, **lettering(9))
     texts = [f"{label}  ({percent(p)})" for label, p in zip(labels, chances, strict=True)]
-    ax.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05))
+    ax.set_adjustable("datalim")  # A box that shrank to a square would defeat the figure's layout.
+    ax.update_datalim([(-1, -1), (1, 1)])
+    ax.autoscale()
     entries = zip(wedges, texts, strict=True)
     style.add_legend(ax, entries, loc="center left", bbox_to_anchor=(1.02, 0.5))
     return ax

@@ -22,6 +22,7 @@ MAX_ROUTED_STEPS = 6_000
 NODE_GAP = 20.0
 LAYER_GAP = 42.0
 MARGIN = 8.0
+_RIBBON, _PAGE = 3.5, 1400  # A drawing is folded if it is this flat, and wider than a page.
 _INCH = 72
 _GRAPHVIZ = threading.Lock()  # It keeps its state in globals.
 
@@ -55,7 +56,30 @@ def layered(
     layers = _layers(len(sizes), arcs)
     if sum(layers[child] - layers[parent] for parent, child in arcs) > MAX_ROUTED_STEPS:
         return _with_straight_arcs(_in_rows(sizes, arcs, layers), sizes, arcs)
-    return _routed(sizes, arcs)
+    layout = _routed(sizes, arcs, [1] * len(arcs))
+    if layout.size[0] > max(_RIBBON * layout.size[1], _PAGE):
+        rows = _staggered(layout, sizes)
+        spans = [rows[child] - rows[parent] for parent, child in arcs]
+        if not spans:
+            return _with_straight_arcs(_in_rows(sizes, arcs, layers), sizes, arcs)
+        if sum(spans) <= 2 * MAX_ROUTED_STEPS:
+            return _routed(sizes, arcs, spans)
+    return layout
+
+
+def _staggered(layout: Layout, sizes: Sequence[Point]) -> list[int]:
+    """Each node's row, once the long layers of a ribbon are dealt out over several."""
+    layers: dict[int, list[int]] = {}
+    for node, (_, y) in sorted(enumerate(layout.centres), key=lambda each: each[1]):
+        layers.setdefault(round(y), []).append(node)
+    widest = 0.8 * math.sqrt(layout.size[0] * layout.size[1])
+    rows, first = [0] * len(sizes), 0
+    for _, nodes in sorted(layers.items()):
+        count = math.ceil(sum(sizes[node][0] + NODE_GAP for node in nodes) / widest)
+        for at, node in enumerate(nodes):
+            rows[node] = first + at % count
+        first += count
+    return rows
 
 
 def _as_saved(
@@ -121,7 +145,7 @@ def _in_rows(sizes: Sequence[Point], arcs: Sequence[Arc], layers: Sequence[int])
     return centres
 
 
-def _routed(sizes: Sequence[Point], arcs: Sequence[Arc]) -> Layout:
+def _routed(sizes: Sequence[Point], arcs: Sequence[Arc], spans: Sequence[int]) -> Layout:
     """Graphviz's layout. It sees numbers only, so no name can be taken for DOT."""
     graphviz = require("pygraphviz", extra="plot")
     effort = "" if len(sizes) <= 150 else "nslimit=2 nslimit1=20 mclimit=0.5"
@@ -129,7 +153,7 @@ def _routed(sizes: Sequence[Point], arcs: Sequence[Arc]) -> Layout:
         f"graph [nodesep={NODE_GAP / _INCH:f} ranksep={LAYER_GAP / _INCH:f} {effort}]",
         'node [shape=box fixedsize=true label=""] edge [arrowhead=none]',
         *[f"{n} [width={w / _INCH:f} height={h / _INCH:f}]" for n, (w, h) in enumerate(sizes)],
-        *[f"{parent} -> {child}" for parent, child in arcs],
+        *[f"{a} -> {b} [minlen={span}]" for (a, b), span in zip(arcs, spans, strict=True)],
     ]
     with _GRAPHVIZ:
         graph = graphviz.AGraph(string="strict digraph {\n" + "\n".join(lines) + "}")

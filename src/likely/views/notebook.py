@@ -128,8 +128,8 @@ def conditional_html(
     settings = product(*(parent.states for parent in parents))
     rows = values.reshape(-1, len(outcomes))
     lines = (
-        (*setting, *[_figure(number(value) if is_defined else "undefined") for value in row])
-        for setting, row, is_defined in zip(settings, rows, rows.any(axis=1), strict=True)
+        (*setting, *[_figure(number(value) if has_one else "undefined") for value in row])
+        for setting, row, has_one in zip(settings, rows, rows.sum(axis=1), strict=True)
     )
     return framed(grid(header, lines, len(rows)))
 
