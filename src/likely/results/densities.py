@@ -18,6 +18,7 @@ from likely.views.text import columns, number
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
 
 _SUMMARY = {"5%": 0.05, "median": 0.5, "95%": 0.95}
 _MOST_ROWS = 60
@@ -135,6 +136,17 @@ class Density:
             found = {name: self._quantile(share) for name, share in _SUMMARY.items()}
             facts |= {name: at if abs(at) > scale else 0.0 for name, at in found.items()}
         return {name: value if math.isfinite(value) else None for name, value in facts.items()}
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the density. To shade an event, ask the model: `model.plot("Temp > 20")`."""
+        from likely.plots.densities import density
+
+        return density(self, ax)
+
+    def _repr_html_(self) -> str:
+        from likely.views.notebook import density_html
+
+        return density_html(self.name, self.to_dict())
 
     def to_text(self) -> str:
         facts = self.to_dict()
