@@ -23,15 +23,17 @@ from likely.models.loading import load
 from likely.models.markov import MarkovNetwork
 from likely.models.model import Conditioned, Model
 from likely.models.network import Network
-from likely.models.specs import cpt, decision, formula, noisy_max, noisy_or, utility
+from likely.models.specs import Normal, cpt, decision, formula, noisy_max, noisy_or, utility
 from likely.resources import limits
 from likely.results.best import MostLikely
 from likely.results.bounds import Bounds
+from likely.results.densities import Density
 from likely.results.estimates import Estimate
 from likely.results.explanations import Explanation
 from likely.results.solutions import Policy, Solution
 from likely.results.tables import Marginals, Table
 from likely.structure.credal import between
+from likely.structure.laws import Uniform
 
 __version__ = "0.1.0"
 
@@ -58,6 +60,7 @@ __all__ = [
     "Conditional",
     "Conditioned",
     "Cost",
+    "Density",
     "Estimate",
     "Event",
     "Explanation",
@@ -72,11 +75,13 @@ __all__ = [
     "ModelError",
     "MostLikely",
     "Network",
+    "Normal",
     "Policy",
     "QueryError",
     "Solution",
     "Table",
     "TooLarge",
+    "Uniform",
     "between",
     "coins",
     "count",
