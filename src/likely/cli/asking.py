@@ -35,9 +35,10 @@ def query(
     opened, known = open_model(model), evidence_of(given, evidence)
     with lk.limits(memory=memory):
         answer = opened.ask(question, known)
-        if isinstance(answer, lk.Table):
+        if isinstance(answer, lk.Table | lk.Density):
             if as_json:
-                print_json({"question": question, **_table_json(answer)})
+                facts = _table_json(answer) if isinstance(answer, lk.Table) else answer.to_dict()
+                print_json({"question": question, **facts})
             else:
                 print(answer.to_text())
             return

@@ -41,7 +41,10 @@ def info(
         describe(opened, as_json)
         return
     is_network = isinstance(opened, lk.Network)
-    facts: dict[str, Any] = {"kind": _KINDS[type(opened)], "title": opened.notes.title}
+    facts: dict[str, Any] = {
+        "kind": _KINDS[lk.Network if is_network else type(opened)],
+        "title": opened.notes.title,
+    }
     decisions, utilities = (opened.decisions, opened.utilities) if is_network else ((), ())
     if is_network:
         facts["arcs"] = len(opened.arcs) + sum(len(opened.utility(u).parents) for u in utilities)
@@ -52,6 +55,8 @@ def info(
         facts["kind"] += " with ranges"
     if hasattr(opened, "free_parameters"):
         facts["free_parameters"] = opened.free_parameters
+    if continuous := getattr(opened, "continuous", ()):
+        facts["continuous"] = continuous
     with lk.limits(memory=memory):
         plan = _plan(opened, given) if (given or not decisions) and not opened.has_ranges else None
     variables = [

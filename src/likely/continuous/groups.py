@@ -121,7 +121,7 @@ class Group:
             return np.array([case.log_likelihoods for case in self.cases])
         (member,) = self.members
         laws = [law for (law,) in self.settings()]
-        value = np.atleast_1d(self.known[member])
+        value = np.broadcast_to(self.known[member], self.count)
         logs = np.array([log_density(self.mixed, law, value, self.known) for law in laws])
         is_point = np.array([isinstance(law, Gaussian) and not law.sd for law in laws])
         if is_point.any() and not is_point.all() and (logs[is_point] == 0).any():

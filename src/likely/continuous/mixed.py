@@ -42,6 +42,9 @@ class Mixed:
             elif isinstance(node, FormulaNode) and not all(variables.states[p] for p in parents):
                 self.thresholds[position] = self._checked(position, node.formula, is_number=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Mixed, (self.description,)
+
     def _add(self, position: int, node: DensityNode, parents: tuple[int, ...]) -> None:
         states = self.variables.states
         self.laws[position] = node.laws

@@ -144,16 +144,16 @@ def marginals(context: MixedContext, given: Given) -> MixedMarginals:
     # A threshold costs an integral, so what lies below one is asked about apart from the rest.
     below = reachable(mixed.description.children, mixed.thresholds)
     try:
-        found = _marginals(context, [at for at in range(len(variables)) if at not in below])
+        found = marginals_of(context, [at for at in range(len(variables)) if at not in below])
     except NotExact:
         found = {}
     for position in range(len(variables)):
         if position not in found:
-            found |= _marginals(context, [position])
+            found |= marginals_of(context, [position])
     return MixedMarginals(variables, found.__getitem__)
 
 
-def _marginals(context: MixedContext, wanted: list[int]) -> dict[int, Table | Density]:
+def marginals_of(context: MixedContext, wanted: list[int]) -> dict[int, Table | Density]:
     reduction = Reduction(context.mixed, context.statements, wanted=wanted)
     variables, found = context.variables, dict[int, Table | Density]()
     if discrete := tuple([at for at in wanted if variables.states[at]]):

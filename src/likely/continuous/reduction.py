@@ -101,10 +101,8 @@ class Reduction:
         """The discrete network, which depends on no number of the question."""
         formulas = tuple([(v, self.rewritten(e)) for v, e in self._formulas.items()])
         cells = tuple([2 * len(axis.cuts) + 1 for axis in self.thresholds.axes.values()])
-        key = formulas, cells, tuple([scope for scope in self.carriers if len(scope) > 1])
-        prepared = self.mixed.prepared
-        context: Context = prepared.get(key) or remember(prepared, key, _discrete(self.mixed, *key))
-        return context
+        scopes = tuple([scope for scope in self.carriers if len(scope) > 1])
+        return discrete_part(self.mixed, formulas, cells, scopes)
 
     def rewritten(self, expression: Expression) -> Expression:
         return self.thresholds.rewritten(expression)
@@ -228,6 +226,17 @@ class Reduction:
             (float(logs[case, cell]), group.cases[case].shape(form, cells[cell], offset))
             for case, cell in np.argwhere(logs > -math.inf).tolist()
         ]
+
+
+def discrete_part(
+    mixed: Mixed,
+    formulas: tuple[tuple[int, Expression], ...] = (),
+    cells: tuple[int, ...] = (),
+    scopes: tuple[Scope, ...] = (),
+) -> Context:
+    key, prepared = (formulas, cells, scopes), mixed.prepared
+    context: Context = prepared.get(key) or remember(prepared, key, _discrete(mixed, *key))
+    return context
 
 
 def _discrete(

@@ -19,6 +19,7 @@ from likely.formats.catalogue import (
 from likely.formats.files import FilePath, atomic_write, check_size, ending_of, read_text
 from likely.structure.descriptions import Description, JointDescription, NetworkDescription
 from likely.structure.fuzzy.controllers import ControllerDescription
+from likely.structure.laws import DensityNode
 from likely.structure.nodes import DecisionNode, Node, RangedNode, TableNode, UtilityNode
 
 __all__ = ["read_evidence", "read_model", "write_model"]
@@ -120,7 +121,10 @@ def _with_kinds_of(
 ) -> NetworkDescription:
     nodes = list(network.nodes)
     foreign = [position for position, node in enumerate(nodes) if not format.holds(node)]
-    for tableless in (*[nodes[position] for position in network.decisions], *network.utilities):
+    for tableless in (
+        *[nodes[at] for at in (*network.continuous, *network.decisions)],
+        *network.utilities,
+    ):
         if not format.holds(tableless):
             raise _cannot_hold(format, tableless, path)
     for position in foreign:
@@ -134,7 +138,7 @@ def _with_kinds_of(
 def _cannot_hold(format: Format, node: Node | UtilityNode, path: FilePath) -> FileFormatError:
     name = node.name if isinstance(node, UtilityNode) else node.variable.name
     advice = " or ".join(f.endings[0] for f in FORMATS if f.holds(node) and f.name != "DOT")
-    if not isinstance(node, DecisionNode | UtilityNode | RangedNode):
+    if not isinstance(node, DecisionNode | UtilityNode | RangedNode | DensityNode):
         advice += (
             ", or have it written as a full table with expand=True (--expand on the command line)"
         )

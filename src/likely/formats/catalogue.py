@@ -11,6 +11,7 @@ from types import ModuleType
 from likely.formats.files import FilePath, ending_of
 from likely.structure.descriptions import JointDescription, MarkovDescription, NetworkDescription
 from likely.structure.fuzzy.controllers import ControllerDescription
+from likely.structure.laws import DensityNode
 from likely.structure.nodes import (
     DecisionNode,
     FormulaNode,
@@ -37,6 +38,7 @@ NODE_KINDS = {
     FormulaNode: "formula",
     NoisyMaxNode: "noisy-MAX",
     RangedNode: "ranged",
+    DensityNode: "continuous",
     DecisionNode: "decision",
     UtilityNode: "utility",
 }

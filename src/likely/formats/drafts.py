@@ -9,8 +9,10 @@ import numpy as np
 
 from likely.arrays import Floats
 from likely.errors import ModelError, TooLarge, listing, suggestion, warn
+from likely.formats.densities import continuous_variable
 from likely.formats.source import Source
 from likely.structure.descriptions import Annotation, NetworkDescription, Notes
+from likely.structure.laws import continuous_parent
 from likely.structure.nodes import (
     MAX_AXES,
     MAX_TABLE_ENTRIES,
@@ -67,7 +69,7 @@ class Draft:
         self._numbered_states = 0
 
     def declare(self, at: int, name: str, states: Iterable[str], kind: str = "") -> None:
-        """`kind` is "decision" or "utility", or else the node is one of chance."""
+        """`kind` is "decision" or "utility", or else the node is one of chance, maybe "continuous"."""
         if kind in ("decision", "utility"):
             self.kinds[name] = kind
             states = ("",) if kind == "utility" else states
@@ -75,7 +77,10 @@ class Draft:
             first = self.source.line(self._places[name])
             raise self.source.invalid(at, f"{name} is already defined on line {first}.")
         try:
-            self.variables[name] = checked_variable(name, states)
+            is_continuous = kind == "continuous"
+            self.variables[name] = (
+                continuous_variable(name) if is_continuous else checked_variable(name, states)
+            )
         except ModelError as error:
             raise self.source.invalid(at, error) from None
         self._places[name] = at
@@ -114,6 +119,9 @@ class Draft:
 
     def reserve(self, family: Family) -> int:
         """The size of a family's table, which must be within the limits before it is built."""
+        if 0 in family.shape[:-1]:
+            parent = family.parent_names[family.shape.index(0)]
+            raise self.source.invalid(family.at, continuous_parent(family.child.name, parent))
         size = family.rows * family.shape[-1]
         self._entries += size
         if self._entries > MAX_TABLE_ENTRIES or len(family.shape) > MAX_AXES:

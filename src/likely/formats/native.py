@@ -12,7 +12,7 @@ import numpy as np
 
 from likely.arrays import Floats
 from likely.errors import ModelError, listing
-from likely.formats import ranges
+from likely.formats import densities, ranges
 from likely.formats.files import FilePath
 from likely.formats.records import Record, parse
 from likely.formats.source import InvalidModelFile
@@ -27,6 +27,7 @@ from likely.structure.descriptions import (
     Potential,
 )
 from likely.structure.fuzzy.controllers import ControllerDescription
+from likely.structure.laws import DensityNode, continuous_parent
 from likely.structure.nodes import (
     DecisionNode,
     FormulaNode,
@@ -53,6 +54,8 @@ _MODEL_KINDS = {
 
 def read(path: FilePath, text: str) -> Description | ControllerDescription:
     document = parse(str(path), text)
+    if "cpds" in document.fields and "format" not in document.fields:
+        return densities.read_gaussian(document)
     _check_header(document)
     kind = document.take("kind", str)
     if kind not in _MODEL_KINDS.values():
@@ -75,8 +78,6 @@ def read(path: FilePath, text: str) -> Description | ControllerDescription:
 def _check_header(document: Record) -> None:
     if document.fields.get("format") != "likely":
         what = 'This JSON lacks "format": "likely", so it is not one of our model files.'
-        if "cpds" in document.fields:
-            what = "This is a Gaussian network in pgmpy's JSON, which likely does not support."
         raise Record(f"{document.place}, line 1", {}).error(what)
     document.take("format", str)
     document.take("$schema", str, "")
@@ -95,7 +96,10 @@ def _read_variables(document: Record, records: Sequence[Record]) -> tuple[list[V
     for record in records:
         name = record.take("name", str)
         record.place = f"{document.place}, variable {name!r}"
-        variables.append(checked_variable(name, record.take("states", list)))
+        if record.fields.get("kind") == densities.KIND and document.fields.get("kind") == "network":
+            variables.append(densities.continuous_variable(name))
+        else:
+            variables.append(checked_variable(name, record.take("states", list)))
         annotations |= _read_annotation(name, record)
     title, description = document.take("title", str, ""), document.take("description", str, "")
     return variables, Notes(title, description, annotations)
@@ -161,6 +165,10 @@ def _sizes(variables: Variables, names: Sequence[str]) -> list[int]:
 def _read_node(record: Record, variable: Variable, variables: Variables) -> Node:
     kind, parents = record.take("kind", str), record.texts("parents")
     sizes, width = _sizes(variables, parents), len(variable.states)
+    if kind == densities.KIND:
+        return densities.read_node(record, variable, parents)
+    if kind != "formula" and 0 in sizes:
+        raise continuous_parent(variable.name, parents[sizes.index(0)])
     if kind == "table":
         table = record.table("table", record.take("table", list), [*sizes, width])
         return TableNode(variable, parents, table)
@@ -186,7 +194,7 @@ def _read_node(record: Record, variable: Variable, variables: Variables) -> Node
         leak = record.table("leak", [record.take("leak", list)], [width])
         return NoisyMaxNode(variable, parents, links, leak)
     raise record.error(
-        f"The kind {kind!r} is none of table, lookup, formula, noisy_max, decision, "
+        f"The kind {kind!r} is none of table, lookup, formula, noisy_max, decision, continuous, "
         f"{listing(ranges.KINDS)}."
     )
 
@@ -242,7 +250,8 @@ def _annotation_fields(model: Description, name: str) -> dict[str, Any]:
 
 def _variable_fields(model: Description, variable: Variable) -> dict[str, Any]:
     name = variable.name
-    return {"name": name, "states": variable.states, **_annotation_fields(model, name)}
+    states = {"states": variable.states} if variable.states else {}
+    return {"name": name, **states, **_annotation_fields(model, name)}
 
 
 def _utility_fields(model: Description, utility: UtilityNode) -> dict[str, Any]:
@@ -254,6 +263,8 @@ def _utility_fields(model: Description, utility: UtilityNode) -> dict[str, Any]:
 def _node_fields(node: Node) -> dict[str, Any]:
     if isinstance(node, TableNode):
         return {"kind": "table", "parents": node.parents, "table": node.table}
+    if isinstance(node, DensityNode):
+        return densities.node_fields(node)
     if isinstance(node, RangedNode):
         return ranges.node_fields(node)
     if isinstance(node, DecisionNode):

@@ -10,6 +10,7 @@ from itertools import pairwise
 from likely.arrays import Floats
 from likely.formats.braces import BracedSource, Entry, Span, Syntax, quoted
 from likely.formats.drafts import Draft
+from likely.formats.equations import add_hugin
 from likely.formats.files import FilePath
 from likely.formats.source import position_in
 from likely.formats.writing import (
@@ -22,10 +23,8 @@ from likely.formats.writing import (
 from likely.structure.descriptions import Annotation, NetworkDescription, Notes
 
 _SYNTAX = Syntax("%", escapes=True)
-_NODE = re.compile(r"(?:discrete\s+)?(node|decision|utility)\s+(?:node\s+)?(\S+)\s*")
-_OTHER_NODE = re.compile(
-    r"(?:discrete\s+)?(continuous|function|temporal|instance)\s+(?:node\s+)?(\w+)"
-)
+_NODE = re.compile(r"(?:discrete\s+)?(node|decision|utility|continuous)\s+(?:node\s+)?(\S+)\s*")
+_OTHER_NODE = re.compile(r"(?:discrete\s+)?(function|temporal|instance)\s+(?:node\s+)?(\w+)")
 _POTENTIAL = re.compile(r"potential\s*\(([^|]*)(?:\|(.*))?\)\s*", re.DOTALL)
 _UNBBAYES_DESCRIPTION = re.compile(r'^[ \t]*%descricao ("[^"\\\n]*")[ \t]*$', re.MULTILINE)
 _OTHER_KINDS = {
@@ -79,8 +78,13 @@ def _read_node(
     source: BracedSource, draft: Draft, at: int, kind: str, name: str, inside: Span
 ) -> None:
     fields = source.fields(source.entries(inside), once=("states",))
-    draft.declare(at, name, () if kind == "utility" else _states(source, at, name, fields), kind)
-    if len(fields) > 1 or kind == "utility":
+    draft.declare(
+        at,
+        name,
+        () if kind in ("utility", "continuous") else _states(source, at, name, fields),
+        kind,
+    )
+    if len(fields) > 1 or kind in ("utility", "continuous"):
         position = position_in(fields["position"][1]) if "position" in fields else None
         title, description = source.text_of(fields, "label"), source.text_of(fields, "hr_desc")
         draft.annotate(name, title, description, position)
@@ -116,6 +120,9 @@ def _read_potential(
     kind = draft.kinds.get(children[0])
     if kind == "decision":
         draft.add_decision(family)
+    elif not family.child.states:
+        place, data, _ = fields.get("data", (at, "nothing", None))
+        add_hugin(draft, place, family, data)
     elif "data" in fields:
         place, data, _ = fields["data"]
         add = draft.add_utility if kind else draft.add_table

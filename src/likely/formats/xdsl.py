@@ -9,6 +9,7 @@ import numpy as np
 
 from likely.arrays import Floats
 from likely.formats.drafts import Draft, Family
+from likely.formats.equations import add_genie
 from likely.formats.files import FilePath
 from likely.formats.markup import Element, XmlSource, escaped
 from likely.formats.mau import COMBINERS, apply_weights
@@ -25,7 +26,6 @@ from likely.structure.nodes import (
 )
 
 _OTHER_KINDS = {
-    "equation": "an equation node",
     "noisyadder": "a noisy-adder node",
 }
 _NAMES = NameRule(r"[^\W\d]\w*", "be letters, digits and underscores, and not start with a digit")
@@ -64,7 +64,9 @@ def _declare(source: XmlSource, draft: Draft, element: Element) -> None:
     states = [state.attributes.get("id", "") for state in element.all("state")]
     if not all(states):
         raise source.unsupported(element.line, f"{name} has a state without an id")
-    draft.declare(element.line, name, states, element.tag)
+    draft.declare(
+        element.line, name, states, "continuous" if element.tag == "equation" else element.tag
+    )
 
 
 def _read_table(source: XmlSource, draft: Draft, family: Family, element: Element) -> None:
@@ -114,6 +116,7 @@ _READERS = {
     "noisymax": _read_noisy_max,
     "decision": _read_decision,
     "utility": _read_utility,
+    "equation": add_genie,
 }
 
 

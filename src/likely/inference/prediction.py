@@ -61,7 +61,17 @@ def predict_batches(
 ) -> Iterator[pl.DataFrame]:
     if partitions := partitions_of(source):
         yield from _from_workers(partitions, _Portable(context, targets, options))
-        return
+    else:
+        yield from answered_batches(Predictor, context, source, targets, options)
+
+
+def answered_batches(
+    kind: type[Predictor],
+    context: Context,
+    source: Any,
+    targets: Sequence[Subject],
+    options: Options,
+) -> Iterator[pl.DataFrame]:
     variables = context.variables
     wanted = [position for target in targets for position in positions_of(variables, target)]
     rows = max(
@@ -69,7 +79,7 @@ def predict_batches(
     )
     batches = tables.read_batches(source, expected=variables.names, rows=rows, numbered=True)
     first = next(batches)
-    predictor = _Predictor(context, source, first, list(dict.fromkeys(wanted)), options)
+    predictor = kind(context, source, first, list(dict.fromkeys(wanted)), options)
     with Progress("Predicting", getattr(source, "shape", [None])[0]) as progress:
         for batch in chain([first], batches):
             yield predictor.answer(batch)
@@ -100,7 +110,7 @@ def _from_workers(partitions: Partitions, task: _Portable) -> Iterator[pl.DataFr
                 progress.advance()
 
 
-class _Predictor:
+class Predictor:
     def __init__(
         self,
         context: Context,
@@ -129,12 +139,16 @@ class _Predictor:
             v for v, name in enumerate(variables.names) if name in self._columns and v not in hidden
         ]
         self._observed = [variables[v] for v in observed]
+        self._prepare(context, observed)
+
+    def _prepare(self, context: Context, observed: list[int]) -> None:
+        options = self._options
         self._posteriors = RowPosteriors(
             context, observed, self._targets, reports_totals=options.log_probability
         )
         self._log_prior = context.total.answer(None)[0] if options.log_probability else 0.0
 
-    def answer(self, batch: pl.DataFrame) -> pl.DataFrame:
+    def _solved(self, batch: pl.DataFrame) -> tuple[Floats, Floats]:
         evidence = pl.DataFrame(
             [batch[self._columns[v.name]].alias(v.name) for v in self._observed]
         )
@@ -147,13 +161,19 @@ class _Predictor:
         (impossible,) = (log_totals == -math.inf).nonzero()
         if len(impossible) and self._options.impossible == "raise":
             raise self._impossible_row(batch, codes, int(impossible[0]))
+        return log_totals, results
+
+    def _log_probabilities(self, log_totals: Floats) -> Floats:
+        return np.minimum(log_totals - self._log_prior, 0)
+
+    def answer(self, batch: pl.DataFrame) -> pl.DataFrame:
+        log_totals, results = self._solved(batch)
+        (impossible,) = (log_totals == -math.inf).nonzero()
         columns = list(self._answers(results))
         if len(impossible):
             columns = [column.scatter(impossible, None) for column in columns]
         if self._options.log_probability:
-            columns.append(
-                pl.Series("log_probability", np.minimum(log_totals - self._log_prior, 0))
-            )
+            columns.append(pl.Series("log_probability", self._log_probabilities(log_totals)))
         columns = [*(batch[name] for name in self._kept), *columns]
         name, count = Counter(column.name for column in columns).most_common(1)[0]
         if count > 1:
@@ -164,6 +184,11 @@ class _Predictor:
         start = 0
         for target in self._targets:
             variable = self._variables[target]
+            if not variable.states:
+                yield pl.Series(f"{variable.name} mean", results[start])
+                yield pl.Series(f"{variable.name} sd", results[start + 1])
+                start += 2
+                continue
             posterior = results[start : start + len(variable.states)]
             for state, chances in zip(variable.states, posterior, strict=True):
                 yield pl.Series(f"{variable.name}={state}", chances)
@@ -184,6 +209,11 @@ class _Predictor:
 
     def _impossible_row(self, batch: pl.DataFrame, codes: Array, row: int) -> ImpossibleEvidence:
         conflict = self._posteriors.query.conflict(self._posteriors.observations(codes[:, row]))
+        return self._in_row(batch, row, conflict)
+
+    def _in_row(
+        self, batch: pl.DataFrame, row: int, conflict: ImpossibleEvidence
+    ) -> ImpossibleEvidence:
         return ImpossibleEvidence(
             f"{self._place(batch, row)}: {conflict} To leave such rows blank, pass "
             "impossible='blank' (--impossible blank).",

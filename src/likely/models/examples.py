@@ -10,8 +10,9 @@ from likely.errors import ModelError, listing, suggestion
 from likely.models.joint import Joint, coins, dice
 from likely.models.model import Model
 from likely.models.network import Network
-from likely.models.specs import cpt, decision, formula, utility
+from likely.models.specs import Normal, cpt, decision, formula, utility
 from likely.structure.credal import between
+from likely.structure.laws import Uniform
 from likely.structure.variables import BOOLEAN
 
 
@@ -105,6 +106,17 @@ def _wildcatter() -> Network:
     )
 
 
+def _temperature() -> Network:
+    return Network(
+        {
+            "Rain": 0.3,
+            "Temp": cpt("Rain", {True: Uniform(5, 15), False: Normal(20, 5)}),
+            "Reading": Normal("Temp", 2),
+            "Warm": formula("Temp > 18"),
+        }
+    )
+
+
 def _tipper() -> Any:
     from likely.fuzzy.examples import tipper
 
@@ -125,6 +137,7 @@ _EXAMPLES: dict[str, tuple[Callable[[], Model], str, str]] = {
     "flu": (_flu, "A joint table of flu and two symptoms", "Flu | Sneeze"),
     "librarian": (_librarian, "Librarian or farmer? A base rate", "Librarian | Fits"),
     "screening": (_screening, "A test with ranges, for likely bounds", "Ill | Positive"),
+    "temperature": (_temperature, "Continuous variables and a threshold", "Rain | Reading = 12"),
     "tipper": (_tipper, "A fuzzy controller, for likely fuzzy", "service=3 food=8"),
     "umbrella": (
         _umbrella,
