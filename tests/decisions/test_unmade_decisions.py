@@ -114,3 +114,8 @@ def test_a_model_with_evidence_solves():
     known = lk.example("umbrella").given("Forecast = rainy")
     assert known.solve().expected_utility == pytest.approx(56)
     assert known.value_of_information("Weather") == pytest.approx(22.4)
+
+
+def test_an_intervention_on_a_decision_goes_with_evidence():
+    solution = lk.example("wildcatter").solve("do(Test = no), Oil = wet")
+    assert (solution.made, solution.expected_utility) == ({"Test": "no"}, pytest.approx(50))

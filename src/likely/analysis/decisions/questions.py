@@ -15,7 +15,6 @@ from likely.analysis.decisions.induction import Solved, solved
 from likely.arrays import Floats, Ints
 from likely.errors import QueryError, TooLarge, listing
 from likely.inference.deciding import open_decisions
-from likely.inference.interventions import settings_in
 from likely.inference.queries import Context
 from likely.results.solutions import Policy, Solution
 from likely.structure.descriptions import NetworkDescription, Notes
@@ -42,7 +41,9 @@ def solve(
     variables, utilities = network.variables, tuple([each.name for each in network.utilities])
     policies, made = {}, {}
     rules: Rules = {}
-    taken = {**settings_in(context), **diagram.fixed}
+    # An intervention leaves a decision with a table that is certain of one option.
+    forced = set(network.decisions) - context.factors.decisions.keys()
+    taken = {d: int(context.factors.tables[d].argmax()) for d in forced} | dict(diagram.fixed)
     for decision in network.decisions:
         variable = variables[decision]
         if choice := found.choices.get(decision):
