@@ -194,3 +194,23 @@ def control_batch(system, rows):
 def compose(size, norm):
     left, right = map(lk.fuzzy.Relation, controllers.relations(size))
     return lambda _: left.compose(right, norm).to_numpy(), lambda found: found.sum(axis=0)
+
+
+def credal_bounds(path, target, observed):
+    def call(_):
+        net = lk.load(path)
+        return [net.bounds({target: s}, dict.fromkeys(observed, 0)) for s in net.states(target)]
+
+    return call, lambda found: [end if each.exact else -1 for each in found for end in each]
+
+
+def beliefs(stated, question):
+    if question == "dutch_book":
+        stated = {**stated, "x1": min(lk.Beliefs(stated).bounds("x1").upper + 0.01, 1)}
+    ask = {
+        "coherent": lambda held: held.coherent,
+        "bounds": lambda held: held.bounds("x1 or x20 | x7"),
+        "maximum_entropy": lk.Beliefs.maximum_entropy,
+        "dutch_book": lk.Beliefs.dutch_book,
+    }[question]
+    return lambda _: ask(lk.Beliefs(stated)), repr

@@ -73,7 +73,7 @@ class Beliefs:
         """The most even distribution that fits: a `Joint`, or for many worlds a Markov network."""
         believed = self._believed
         believed.check_coherent()
-        model = MarkovNetwork._from(most_even(believed.variables, believed.worlds, believed.offers))
+        model = MarkovNetwork._from(most_even(believed))
         is_small = math.prod(map(len, believed.variables.states)) <= _JOINT_WORLDS
         return joint_of(model, self.variables) if is_small else model
 

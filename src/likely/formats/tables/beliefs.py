@@ -20,8 +20,7 @@ T = TypeVar("T")
 Row = tuple[int, list[str]]
 
 _HEADINGS = frozenset(
-    {"probability", "prob", "p", "chance", "range", "value", "belief", "price", "lower", "upper"}
-    | {"min", "max", "low", "high"}
+    {"probability", "prob", "p", "chance", "range", "value", "belief", "price", "lower", "min"}
 )
 _BRACKETED = re.compile(r"(?:between\s*)?[\[(](.*)[\])]", re.IGNORECASE)
 _TO = re.compile(r"\s*(?:\.\.+|…|\bto\b|;|,\s|[–—]|(?<=[\d%\s])-)\s*", re.IGNORECASE)

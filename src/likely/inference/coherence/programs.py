@@ -9,22 +9,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from likely.arrays import Floats, Ints
+from likely.arrays import Flags, Floats, Ints
 from likely.errors import TooLarge
 from likely.inference.coherence.assessments import Assessment
 from likely.inference.coherence.worlds import Worlds
 
 VIOLATION = 1e-9  # Less than this is rounding.
 _GAIN = 1e-11
-_OPTIONS = {
-    "presolve": False,
-    "primal_feasibility_tolerance": 1e-10,
-    "dual_feasibility_tolerance": 1e-10,
-}
+# Whether to presolve, and the tolerance, in turn: the solver can stall where masses differ widely.
+_ATTEMPTS = (
+    (False, 1e-10),
+    (True, 1e-10),
+    (False, 1e-9),
+    (True, 1e-9),
+    (False, 1e-8),
+    (True, 1e-8),
+)
 _MOST_ROUNDS = 5000
 _SPARE_COLUMNS = 2  # For each row, those kept although the solution does not use them.
 _FRESH_STARTS = 60
@@ -45,6 +49,9 @@ class Offers(NamedTuple):
         # More tickets at long odds keep the small side of a bet above the solver's tolerance.
         spreads = np.sqrt(prices * (1 - prices))
         return Offers(beliefs.astype(np.int64), prices, signs / np.where(spreads, spreads, 1))
+
+    def only(self, kept: Flags) -> Offers:
+        return Offers(self.beliefs[kept], self.prices[kept], self.tickets[kept])
 
     @property
     def payoffs(self) -> Floats:
@@ -134,27 +141,32 @@ class Program:
 
     def _solve(self, worlds: Ints, cost: Floats, allowed: Floats | None) -> tuple[Solved, float]:
         """Over these worlds alone. Shortfalls cost 1 each, or else are free as far as `allowed`."""
-        from scipy.optimize import linprog
-
         bets, count = len(self._payoffs), len(worlds)
         outcomes = self._worlds.outcomes(worlds)[:, self._offers.beliefs]
         limits = np.tile([0, math.inf], (count + bets, 1))
         if allowed is not None:
             limits[count:, 1] = allowed
-        result = linprog(
+        result = _solution(
             np.concatenate([self._scores(worlds, cost), np.full(bets, float(allowed is None))]),
             -np.concatenate([self._payoffs[np.arange(bets), outcomes], np.eye(bets)]).T,
             np.zeros(bets),
             np.concatenate([self._scores(worlds, self._unit), np.zeros(bets)])[None],
             [1.0],
             limits,
-            options=_OPTIONS,
         )
-        if result.status:
-            raise TooLarge(
-                "The beliefs' probabilities span too many orders of magnitude to solve reliably. "
-                f"The solver says: {result.message}"
-            )
         masses, shortfalls = np.split(np.maximum(result.x, 0), [count])
         stakes = np.maximum(-result.ineqlin.marginals, 0)
         return Solved(result.fun, worlds, masses, shortfalls, stakes), result.eqlin.marginals[0]
+
+
+def _solution(*program: object) -> Any:
+    from scipy.optimize import linprog
+
+    for presolve, tolerance in _ATTEMPTS:
+        options = {f"{side}_feasibility_tolerance": tolerance for side in ("primal", "dual")}
+        result = linprog(*program, method="highs-ds", options={"presolve": presolve, **options})
+        if result.success:
+            return result
+    raise TooLarge(
+        "The beliefs' probabilities span too many orders of magnitude to solve reliably."
+    )

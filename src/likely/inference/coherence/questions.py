@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from likely.arrays import Floats, Ints
+from likely.arrays import Flags, Floats, Ints
 from likely.errors import ImpossibleEvidence, ModelError, QueryError, TooLarge
 from likely.inference.coherence.assessments import Assessment, check_comparisons
 from likely.inference.coherence.programs import VIOLATION, Offers, Program
@@ -57,7 +57,7 @@ class Believed:
         """
         useful = known
         while (active := np.isin(self.offers.beliefs, list(beliefs))).any():
-            offers = Offers(*(column[active] for column in self.offers))  # type: ignore[arg-type]
+            offers = self.offers.only(active)
             solved = Program(self.worlds, offers, self._unit(beliefs)).nearest(known)
             if solved is None:
                 break
@@ -118,6 +118,18 @@ class Believed:
         gain[standing, OFF] = -math.inf
         outcomes = self.worlds.outcomes(self.worlds.best(gain)[:1])
         return float(gain[np.arange(len(gain)), outcomes].sum(axis=1).max(initial=-math.inf))
+
+    def ruled_out(self) -> Flags:
+        """By belief and outcome, what no distribution that fits gives any probability."""
+        known, unseen = self._checked[0], np.ones((len(self.assessments), 3), np.bool_)
+        while solved := Program(self.worlds, self.offers, unseen / unseen.sum()).nearest(known):
+            if solved.value > VIOLATION:
+                break
+            outcomes = self.worlds.outcomes(solved.worlds[solved.masses > 1e-6])
+            unseen[np.arange(len(unseen)), outcomes] = False
+            if not unseen.any():
+                break
+        return unseen
 
     def check_coherent(self) -> None:
         if book := self.dutch_book:
