@@ -56,7 +56,7 @@ def test_a_model_with_ranges_shows_itself():
 def test_large_results_stay_short():
     long, states = chain(2000), dict.fromkeys(range(500), 1 / 500)
     wide = lk.Network({"a": states}).table("a")
-    rests = {"1,970 more rows": long, "3,970 more rows": long.marginals()}
+    rests = {"1,990 more rows": long, "3,970 more rows": long.marginals()}
     for rest, result in {**rests, "7,746 more rows": lk.dice(5), "489 more columns": wide}.items():
         assert len(result._repr_html_()) < 10_000
         assert rest in page(result).text
@@ -78,3 +78,10 @@ def test_names_stay_text():
         assert not page(result).script
         assert "$x$" not in result._repr_html_()
     assert not page(net).script
+
+
+def test_continuous_variables():
+    net = lk.Network({"a": 0.25, "x": lk.Normal(3, 2)})
+    assert cells(net.marginals())[3:] == [["x", "mean", "3", ""], ["", "sd", "2", ""]]
+    assert ["median", "3", ""] in cells(net.dist("x"))
+    assert page(net).img

@@ -192,3 +192,38 @@ def test_a_surface_is_not_transposed():
 def test_mistakes_are_named(draw, message):
     with pytest.raises(lk.LikelyError, match=message):
         draw()
+
+
+WEATHER = lk.Network(
+    {"sun": 0.7, "Temp": lk.cpt(["sun"], {True: lk.Normal(20, 5), False: lk.Uniform(5, 15)})}
+)
+
+
+@pytest.mark.parametrize(
+    "event", ["10 < Temp <= 20", "Temp < 8 or 2*Temp > 50", "Temp > 12 and sun"]
+)
+def test_the_shaded_area_is_the_probability(event):
+    x, y = WEATHER.plot(event).collections[1].get_paths()[0].vertices.T
+    assert abs(np.trapezoid(y, x)) == pytest.approx(WEATHER.p(event), abs=3e-3)
+
+
+def test_a_density_and_its_card():
+    density = WEATHER.dist("Temp | not sun")
+    (curve,) = density.plot().lines
+    assert curve.get_ydata() == pytest.approx(density.pdf(curve.get_xdata()))
+    assert [row.text for row in cards(WEATHER, "sun")["Temp"].rows] == ["mean 20", "sd 5"]
+
+
+@pytest.mark.parametrize(
+    ("given", "tags"),
+    [
+        ("Temp = 12", ["", "given"]),
+        ({"Temp": 12, "sun": True}, ["given", "given"]),
+        ("do(sun), Temp > 12", ["do", "given"]),
+        ("do(Temp = 3)", ["", "do"]),
+    ],
+)
+def test_continuous_evidence_is_marked(given, tags):
+    shown = cards(WEATHER, given)
+    assert [card.tag for card in shown.values()] == tags
+    assert shown["sun"].rows[0].chance == pytest.approx(WEATHER.p("sun", given))

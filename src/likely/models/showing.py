@@ -12,6 +12,7 @@ from likely.structure.descriptions import JointDescription
 from likely.views.notebook import framed, grid, paragraph, table_html
 
 _MOST_DRAWN = 40
+_MOST_LISTED = 10
 _MOST_WORK = 1e6
 
 
@@ -20,27 +21,31 @@ def model_html(model: Any) -> str:
     source = model._source
     if type(source) is JointDescription:
         return table_html(list(source.variables), source.table)
-    hint = "`plot()` draws it."
+    hint = "Its plot method draws it."
     if len(model.variables) <= _MOST_DRAWN and not isinstance(source, JointDescription):
         try:
             return framed(_picture(model))
         except MissingExtra:
-            hint = "With the `plot` extra installed, it shows as a picture."
+            hint = "With the plot extra installed, it shows as a picture."
     parents = getattr(source, "parents", None)
     header = ["variable", "states", "parents"][: 3 if parents else 2]
     rows = (
-        (each.name, listing(each.states, 6), _names(model, parents, at))[: len(header)]
+        (each.name, listing(each.states, 4) or "continuous", _names(model, parents, at))[
+            : len(header)
+        ]
         for at, each in enumerate(source.variables)
     )
     findings = getattr(model, "findings", ())
     kind = type(getattr(model, "prior", model)).__name__
     summary = f"{kind} of {len(model.variables):,} variables"
     summary += f", given {listing(findings, 6)}." if findings else "."
-    return framed(paragraph(f"{summary} {hint}"), grid(header, rows, len(model.variables)))
+    return framed(
+        paragraph(f"{summary} {hint}"), grid(header, rows, len(model.variables), _MOST_LISTED)
+    )
 
 
 def _names(model: Any, parents: Any, at: int) -> str:
-    return listing([model.variables[parent] for parent in parents[at]], 6) if parents else ""
+    return listing([model.variables[parent] for parent in parents[at]], 4) if parents else ""
 
 
 def _picture(model: Any) -> str:

@@ -50,7 +50,9 @@ def density(
 def _places(shown: list[Density]) -> Floats:
     """Even steps that leave out heavy tails, and quantiles so that no narrow peak is missed."""
     quantiles = np.array([each.quantile(_SHARES) for each in shown])
-    left, right = quantiles[:, 1].min(), quantiles[:, -2].max()
+    reach = 0.5 * (quantiles[:, -5] - quantiles[:, 4])  # Of the middle 76%.
+    left = np.maximum(quantiles[:, 1], quantiles[:, 2] - reach).min()
+    right = np.minimum(quantiles[:, -2], quantiles[:, -3] + reach).max()
     room = 0.3 * (right - left) or max(abs(left) / 10, 1)
     low = max(left - room, quantiles.min() - room / 5)
     high = min(right + room, quantiles.max() + room / 5)

@@ -9,10 +9,10 @@ from typing import Any
 
 from likely.errors import QueryError, TooLarge
 from likely.inference.credal.contexts import RangedContext
-from likely.inference.findings import Given, variables_of
-from likely.inference.interventions import acting_on_given, settings_in
+from likely.inference.findings import Given
 from likely.language.events import var
 from likely.plots.cards import MOST_ROWS, Card, Row, rows_of
+from likely.plots.conditions import conditions_of
 from likely.plots.graphs import Graph
 from likely.plots.style import short
 from likely.structure.descriptions import JointDescription, MarkovDescription
@@ -26,19 +26,17 @@ def graph_of(model: Any, around: Sequence[str] = (), given: Given = None, *, bar
     """The whole graph, or the part that touches the variables `around`."""
     if isinstance(model._source, JointDescription):
         raise QueryError("A joint table has no graph. Draw the network that `factor()` gives.")
-    known, context = model.given(given), model._under(given)
+    known = model.given(given)
     source = known._source
     names, arcs = _nodes_and_arcs(source)
-    kept = _near([context.variables.index(name) for name in around], arcs) or range(len(names))
+    kept = _near([source.variables.index(name) for name in around], arcs) or range(len(names))
     if len(kept) > MAX_NODES:
         raise TooLarge(
             f"A picture holds at most {MAX_NODES:,} nodes, and this has {len(kept):,}. Name the "
             "variables whose neighbours you want to see."
         )
-    settings = settings_in(acting_on_given(model._context, given)[0])
-    tags = {node: "given" for finding in context.findings for node in variables_of(finding)}
-    tags |= dict.fromkeys(settings, "do")
-    notes = [f"Given {text}"] if (text := conditions_text(model, given)) else []
+    text, tags = conditions_of(model, given)
+    notes = [f"Given {text}"] if text else []
     cards = [Card(names[node], _role(source, node), tag=tags.get(node, "")) for node in kept]
     if bars:
         cards = _with_beliefs(known, cards, notes)
@@ -53,17 +51,6 @@ def graph_of(model: Any, around: Sequence[str] = (), given: Given = None, *, bar
         notes,
         directed=not isinstance(source, MarkovDescription),
     )
-
-
-def conditions_text(model: Any, given: Given) -> str:
-    """The interventions and findings that hold, those of a conditioned model included."""
-    context, _ = acting_on_given(model._context, given)
-    variables = context.variables
-    actions = [
-        f"do({variables[node].name} = {variables[node].states[state]})"
-        for node, state in settings_in(context).items()
-    ]
-    return ", ".join([*actions, *[finding.text for finding in model._under(given).findings]])
 
 
 def _nodes_and_arcs(source: Any) -> tuple[list[str], list[Arc]]:

@@ -28,7 +28,8 @@ from likely.language.syntax import (
 )
 from likely.models.joint import Joint
 from likely.plots import densities, events, spans, style, tables
-from likely.plots.networks import conditions_text, graph_of
+from likely.plots.conditions import conditions_of
+from likely.plots.networks import graph_of
 from likely.structure.descriptions import JointDescription
 from likely.views.text import number
 
@@ -51,7 +52,7 @@ class Asked:
 
     @cached_property
     def note(self) -> str:
-        text = conditions_text(self.model, self.given)
+        text = conditions_of(self.model, self.given).text
         return f"given {text}" if text else ""
 
     def variable(self, subject: Expression) -> str | None:

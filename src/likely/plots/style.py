@@ -129,7 +129,7 @@ def entitle(ax: Axes, title: str, note: str = "", room: float | None = None) -> 
     room = room or max(width_of(ax) - _inches_of_labels(ax), 2.0)
     note = wrapped(note, int(room * 14))
     pad = 9 + 12 * len(note.splitlines())
-    ax.set_title(wrapped(title, int(room * 10)), pad=pad, **lettering(11.5, fontweight="bold"))
+    ax.set_title(wrapped(title, int(room * 9.5)), pad=pad, **lettering(11.5, fontweight="bold"))
     if note:
         place: Any = {"xycoords": "axes fraction", "textcoords": "offset points", "ha": "center"}
         ax.annotate(
@@ -139,7 +139,8 @@ def entitle(ax: Axes, title: str, note: str = "", room: float | None = None) -> 
 
 def _inches_of_labels(ax: Axes) -> float:
     texts = [label.get_text() for label in ax.get_yticklabels()] if ax.axison else []
-    return max([len(line) for text in texts for line in text.splitlines()], default=0) / 13
+    longest = max([len(line) for text in texts for line in text.splitlines()], default=0)
+    return longest / 13 + 0.2 * len(ax.get_ylabel().splitlines())
 
 
 def name_rows(ax: Axes, labels: Sequence[str]) -> None:

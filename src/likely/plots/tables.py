@@ -141,7 +141,8 @@ def heat_map(
     margin = max(max(map(len, rows)) / 13 + 0.8, is_slanted * longest * 0.8)
     ax = style.axes(ax, width + margin, height + 1.3 + is_slanted * longest * 0.65)
     top = (np.nanmax(values) or 1) if percents else 1
-    image = ax.imshow(values, style.SHADES, vmin=0, vmax=top, aspect="auto", interpolation="none")
+    blend = "nearest" if max(values.shape) < 300 else "auto"
+    image = ax.imshow(values, style.SHADES, vmin=0, vmax=top, aspect="auto", interpolation=blend)
     slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
     for axis, labels, turn in ((ax.xaxis, columns, slant), (ax.yaxis, rows, {})):
         step = math.ceil(len(labels) / _MOST_TICKS)

@@ -65,9 +65,11 @@ def _chance(probability: float) -> tuple[Markup, Markup]:
     return _figure(number(probability)), Markup(f'<td><div class="track">{fill}</div></td>')
 
 
-def grid(header: Sequence[object], rows: Iterable[Sequence[object]], count: int) -> str:
+def grid(
+    header: Sequence[object], rows: Iterable[Sequence[object]], count: int, most: int = MOST_ROWS
+) -> str:
     """The first rows of `count`. Of too many columns, those in the middle are left out."""
-    kept = [_narrowed(row) for row in islice(rows, MOST_ROWS)]
+    kept = [_narrowed(row) for row in islice(rows, most)]
     figures = [isinstance(cell, Markup) for cell in kept[0]] if kept else []
     head = "".join(
         f'<th class="number">{_text(cell)}</th>' if figures[at : at + 1] == [True]
