@@ -10,7 +10,7 @@ import numpy as np
 
 import likely as lk
 from likely.explorer import schemas, tables
-from likely.explorer.situations import Situation, answered, as_stated, under_policy
+from likely.explorer.situations import Situation, answered, solved, under_policy
 
 
 def marginals(model: lk.Model, findings: schemas.Findings) -> schemas.Marginals:
@@ -91,7 +91,7 @@ def sensitivity(model: lk.Model, asked: schemas.RankingQuestion) -> schemas.Infl
 
 
 def solve(network: lk.Network, findings: schemas.Findings) -> schemas.Solution:
-    solution = network.solve(as_stated(network, findings).given)
+    solution = solved(network, findings)
     return schemas.Solution(
         expected_utility=solution.expected_utility,
         exact=solution.exact,

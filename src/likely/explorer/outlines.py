@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import likely as lk
+from likely.errors import listing
 from likely.explorer import controllers
 from likely.explorer.schemas import Node, Outline
 from likely.language.syntax import spell_name, spell_state
@@ -17,11 +18,25 @@ def outline_of(model: Any, title: str, example: str) -> Outline:
             return controllers.outline(model, title)
         raise lk.QueryError(
             "The explorer shows a network, a joint, a Markov network or a fuzzy controller, "
-            f"without evidence; found a {type(model).__name__}."
+            f"without evidence; found {type(model).__name__}."
         )
+    _check_has_bars(model)
     return Outline(
         kind=_kind(model), title=title or model.notes.title, example=example, nodes=_nodes(model)
     )
+
+
+def _check_has_bars(model: lk.Model) -> None:
+    if model.has_ranges:
+        raise lk.QueryError(
+            "The explorer shows one probability for each state, and this model has ranges. Ask it "
+            "with `likely bounds`, or draw it with `likely plot`."
+        )
+    if continuous := [name for name in model.variables if not model.states(name)]:
+        raise lk.QueryError(
+            "The explorer shows variables with states, and this model has continuous ones: "
+            f"{listing(continuous)}. Ask it with `likely query`, or draw it with `likely plot`."
+        )
 
 
 def _kind(model: lk.Model) -> Any:

@@ -14,7 +14,7 @@ from likely.explorer import schemas
 from likely.explorer.schemas import MOST_ROWS
 from likely.explorer.situations import as_stated
 from likely.language.parser import parse_question
-from likely.language.syntax import all_of
+from likely.language.syntax import Expression, all_of
 
 MAX_WORLDS = 250_000
 _MOST_WORLDS_SENT = 1024
@@ -72,29 +72,28 @@ def worlds(joint: lk.Joint, asked: schemas.WorldsQuestion) -> schemas.Worlds:
     if asked.question:
         question = parse_question(asked.question)
         given = [given, *map(lk.Event, question.conditions)]
-        event = lk.Event(all_of(question.subjects))
+        event = _event(joint, question.subjects)
     posterior = joint.given(given)
-    marked = _marked(posterior, event)
+    marked = {} if event is None else posterior.worlds(event)
     listed = list(posterior.worlds().items())
     if count > _MOST_WORLDS_SENT:
         listed = sorted(listed, key=lambda world: -world[1])[:MOST_ROWS]
     return schemas.Worlds(
         worlds=[
-            schemas.World(states=_texts(states), probability=chance, holds=states in (marked or ()))
+            schemas.World(states=_texts(states), probability=chance, holds=states in marked)
             for states, chance in listed
         ],
         total_worlds=count,
-        probability=None if marked is None or event is None else posterior.p(event),
+        probability=None if event is None else posterior.p(event),
     )
 
 
-def _marked(joint: lk.Joint, event: lk.Event | None) -> dict[Any, float] | None:
-    """A question that asks for a table names no event."""
-    if event is None:
-        return None
+def _event(joint: lk.Joint, subjects: tuple[Expression, ...]) -> lk.Event | None:
+    """A question such as `Die1, Die2` asks for a table, and names no event."""
+    event = lk.Event(all_of(subjects))
     try:
-        return joint.worlds(event)
+        joint.p(event)
     except lk.QueryError:
-        if isinstance(joint.ask(event), lk.Table):
-            return None
-        raise
+        joint.dist(*map(lk.Event, subjects))  # Raises if the question is simply wrong.
+        return None
+    return event

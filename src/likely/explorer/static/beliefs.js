@@ -15,7 +15,7 @@ export async function start(model) {
   const store = new Store(model);
   const layout = await get("layout");
   const arcs = layout.arcs.length ? ` · ${counted(layout.arcs.length, "arc")}` : "";
-  byId("summary").textContent = `${model.kind} · ${counted(model.nodes.length, "node")}${arcs}`;
+  byId("summary").textContent = `${model.kind} · ${counted(model.nodes.length, model.kind === "joint" ? "variable" : "node")}${arcs}`;
   startFindings(store);
   startQuestion(store);
   startMode(store);

@@ -29,7 +29,7 @@ export class Camera {
 
   get fittingScale() {
     const { width, height } = this.extent;
-    return Math.max(Math.min((this.width - MARGIN) / width, (this.height - MARGIN) / height, 1.25), 1e-4);
+    return Math.max(Math.min((this.width - MARGIN) / width, (this.height - MARGIN) / height, 1.5), 1e-4);
   }
 
   /** The part of the drawing that is in sight, as left, top, width and height. */

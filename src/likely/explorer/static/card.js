@@ -67,7 +67,8 @@ function show(row, p, old) {
   const moved = change(p - old);
   row.button.title = `${row.state}: ${number(p)}${moved ? `, before ${number(old)}` : ""}`;
   row.bar.style.transform = `scaleX(${p})`;
-  row.was.style.left = `${100 * old}%`;
+  row.was.style.left = `${100 * Math.min(p, old)}%`;
+  row.was.style.width = `${100 * Math.abs(p - old)}%`;
   row.was.hidden = !moved;
   row.delta.textContent = moved;
   row.value.textContent = percent(p);

@@ -54,13 +54,12 @@ export class Graph {
 
   /** Starts with the whole graph or, if that is too small to read, at a node of interest. */
   open() {
-    if (this.camera.fittingScale >= LEGIBLE) return this.camera.fit();
+    if (this.camera.fittingScale >= 1.2 * LEGIBLE) return this.camera.fit();
     const degrees = this.nodes.map(() => 0);
     for (const { ends } of this.layout.arcs) for (const at of ends) degrees[at] += 1;
     const name = this.store.selected || [...this.store.findings.keys()].at(-1);
-    this.#current = name ? this.positionOf(name) : degrees.indexOf(Math.min(Math.max(...degrees), 4));
-    this.#current = Math.max(this.#current, 0);
-    this.camera.centre(...middle(this.boxes[this.#current]), 0.7);
+    this.#current = name ? this.positionOf(name) : degrees.indexOf(Math.max(...degrees));
+    this.camera.centre(...middle(this.boxes[this.#current]), COMFORTABLE);
   }
 
   /** Brings a node to the middle, large enough to read, and gives it the keyboard. */

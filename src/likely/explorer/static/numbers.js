@@ -1,4 +1,4 @@
-// Numbers as text. Only what is impossible reads 0, and only what is certain reads 100.
+// Numbers as text. Rounding never makes a chance read as 0% or 100%.
 
 const minus = (text) => text.replace(/^-/, "−");
 

@@ -33,7 +33,7 @@ function welcome(store) {
     note("Join states with and, or and not, and put conditions after a bar. The answer follows the findings, and shows its working."),
     h("button", { id: "example", class: "example", onclick: () => store.set({ question: example, tab: "answer" }) }, `P(${example})`),
     h("h3", {}, "Reading the bars"),
-    note("After each change, a tick marks where a bar was, and ▲ or ▼ gives the move in percentage points. Click a node's name for its details."),
+    note("After each change, a line under each bar spans its move, and ▲ or ▼ gives that in percentage points. Click a node's name for its details."),
     h("h3", {}, "Keys"),
     grid({ header: [], rows: KEYS.map(([keys, action]) => [keys.split(" ").map((key) => h("kbd", {}, key)), action]) }),
   ];
@@ -51,9 +51,11 @@ function distribution(table) {
 
 function block(part) {
   if (typeof part === "string") return h("p", {}, part);
-  if (part.rows) return grid(part);
+  if (part.rows) return grid({ ...part, below: part.header.indexOf("product", part.header.length - 2) });
+  // A line breaks between the terms of a formula, sooner than within one.
+  const terms = (text) => h("span", {}, text.split(/ (?=P\()/).map((term) => [h("span", { class: "factor" }, term), " "]));
   const side = (each) =>
-    typeof each === "string" ? each : h("span", { class: "ratio" }, h("span", {}, each.top), h("span", {}, each.bottom));
+    typeof each === "string" ? terms(each) : h("span", { class: "ratio" }, h("span", {}, each.top), h("span", {}, each.bottom));
   const [first, ...rest] = part.sides.map(side);
   return h("div", { class: "equation" }, first, rest.map((each) => h("div", {}, h("span", {}, part.relation), each)));
 }

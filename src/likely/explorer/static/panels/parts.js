@@ -13,9 +13,18 @@ export const link = (store, name) =>
 
 export const meter = (share) => h("span", { class: "meter", style: { "--share": share } });
 
-/** The last `numbers` columns are set to the right, and the `marked` rows stand out. */
-export function grid({ header, rows, numbers = 0, marked = [] }) {
-  const cells = (tag, row) => row.map((cell, at) => h(tag, { class: at >= row.length - numbers ? "number" : null }, cell));
+/**
+ * The last `numbers` columns are set to the right, and the `marked` rows stand out. The column
+ * `below` is too long for the panel, and gets a line of its own under each row.
+ */
+export function grid({ header, rows, numbers = 0, marked = [], below = -1 }) {
+  const cells = (tag, row) =>
+    row.map((cell, at) => at !== below && h(tag, { class: at >= row.length - numbers ? "number" : null }, cell));
+  const lines = (row, at) => {
+    const attributes = { class: marked.includes(at) ? "marked" : null };
+    const own = below >= 0 && h("td", { class: "below", colspan: row.length - 1 }, row[below]);
+    return [h("tr", attributes, cells("td", row)), own && h("tr", attributes, own)];
+  };
   return h(
     "div",
     { class: "grid" },
@@ -23,7 +32,7 @@ export function grid({ header, rows, numbers = 0, marked = [] }) {
       "table",
       {},
       header.length > 0 && h("thead", {}, h("tr", {}, cells("th", header))),
-      h("tbody", {}, rows.map((row, at) => h("tr", { class: marked.includes(at) ? "marked" : null }, cells("td", row)))),
+      h("tbody", {}, rows.map(lines)),
     ),
   );
 }
