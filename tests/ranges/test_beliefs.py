@@ -141,7 +141,7 @@ def test_forty_variables():
     skips = {f"x{i} or x{(7 * i + 3) % 40}": (0.5, 1) for i in range(20)}
     beliefs = lk.Beliefs({"x0": 1, **steps, **skips})
     assert beliefs.bounds("x39").lower == pytest.approx(0.99**39)
-    assert beliefs.bounds(" and ".join(beliefs.variables)).upper == pytest.approx(0.99)
+    assert beliefs.bounds(" and ".join(beliefs.variables)).upper == pytest.approx(0.99**2)
     assert beliefs.maximum_entropy().p("x20 | x19") == pytest.approx(0.99)
     assert lk.Beliefs({"x0": 1, **steps, **skips, "x3": 0.9}).conflict() == (
         "x0",
