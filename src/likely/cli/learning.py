@@ -38,6 +38,9 @@ Bins = Annotated[
     list[str] | None,
     _option("RULE", "For columns of numbers: 5, Age=3, Age=18,65 (edges) or Zip=none."),
 ]
+Continuous = Annotated[
+    list[str] | None, _option("COLUMN", "Keep it as numbers, not bins; all for every such column.")
+]
 Iterations = Annotated[int, typer.Option(help="The most iterations of EM from one start.")]
 Seed = Annotated[int, typer.Option(min=0, help="For the random steps.")]
 
@@ -60,6 +63,7 @@ def fit(
         list[str] | None, _option("NAME", "A variable without a column; with arcs, NAME=STATES.")
     ] = None,
     bins: Bins = None,
+    continuous: Continuous = None,
     unknown: Annotated[OnFault, typer.Option(help="For a value that is no state.")] = OnFault.RAISE,
     restarts: Annotated[int | None, _option("N", "Further, random starts of EM.")] = None,
     iterations: Iterations = 1000,
@@ -81,6 +85,7 @@ def fit(
             weights=weights,
             hidden=dict(map(_hidden, hidden or ())) if has_arcs else hidden or (),
             bins=_binning(bins),
+            continuous=continuous == ["all"] or continuous or False,
             unknown=unknown.value,
             restarts=restarts,
             iterations=iterations,
@@ -105,6 +110,7 @@ def learn(
     max_parents: Annotated[int | None, _option("N", "The most parents of a variable.")] = None,
     ignore: Annotated[list[str] | None, _option("COLUMN", "A column to leave out.")] = None,
     bins: Bins = None,
+    continuous: Continuous = None,
     weights: Weights = None,
     prior: Prior = None,
     equivalent_sample_size: Annotated[float, typer.Option(help="For the score bdeu.")] = 1.0,
@@ -130,6 +136,7 @@ def learn(
             max_parents=max_parents,
             ignore=ignore or (),
             bins=_binning(bins),
+            continuous=continuous == ["all"] or continuous or False,
             weights=weights,
             prior=prior,
             equivalent_sample_size=equivalent_sample_size,

@@ -111,7 +111,7 @@ class Bell(Shape):
         from scipy.stats import truncnorm
 
         ends = (low - self.mean) / self.sd, (high - self.mean) / self.sd
-        return np.asarray(truncnorm.rvs(*ends, self.mean, self.sd, n, random))
+        return np.asarray(truncnorm.rvs(*ends, self.mean, self.sd, size=n, random_state=random))
 
 
 def bell_or_point(mean: float, variance: float) -> Bell | Point:

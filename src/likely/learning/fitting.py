@@ -35,6 +35,7 @@ def fit(
     weights: Weights = None,
     hidden: Hidden = (),
     bins: Binning = BINS,
+    continuous: bool | str | Iterable[str] = False,
     unknown: str = "raise",
     restarts: int | None = None,
     iterations: int = Settings.iterations,
@@ -52,6 +53,7 @@ def fit(
     - `weights`: a column, or a number for each row, that says how many rows it stands for.
     - `hidden`: variables without a column; for a dict, each with its states or their number.
     - `bins`: the bins for columns of numbers, or a dict of column to a count, edges or None.
+    - `continuous`: columns to keep as numbers, with Gaussian nodes; `True` for all that have bins.
     - `unknown="blank"` takes a value that is no state as unobserved.
     - `restarts`, `iterations`, `tolerance` and `seed` steer EM.
     """
@@ -60,6 +62,21 @@ def fit(
     if imprecision is not None and (not imprecision or (prior, strength) != (None, None)):
         raise QueryError("`imprecision` must be above 0, and replaces `prior` and `strength`.")
     settings = Settings(prior, strength, restarts, iterations, tolerance, seed)
+    if continuous or (isinstance(structure, Network) and structure._description.continuous):
+        from likely.learning.gaussian.fitting import refuse_options
+        from likely.learning.gaussian.questions import fit_network, fit_parents
+
+        refuse_options(
+            strength=strength is not None,
+            imprecision=imprecision,
+            hidden=hidden,
+            unknown=unknown != "raise",
+        )
+        if not isinstance(structure, Network):
+            return fit_parents(parents_in(structure), data, weights, (continuous, bins), settings)
+        if not structure._description.continuous or bins not in (BINS, {}):
+            raise QueryError("A network's variables are settled; drop `continuous` and `bins`.")
+        return fit_network(structure._description, data, weights, settings)
     try:
         if isinstance(structure, Network):
             if bins not in (BINS, {}):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -20,6 +20,7 @@ from likely.learning.draws import keyed, resampled
 from likely.learning.equivalence import class_of
 from likely.learning.estimation import Settings, blank_network, estimated
 from likely.learning.filling import search_with_blanks
+from likely.learning.gaussian.data import in_memory, mixed_variables
 from likely.learning.independence import outcomes_of_tests
 from likely.learning.orders import order_search
 from likely.learning.parts import Parts
@@ -45,6 +46,7 @@ def learn(
     max_parents: int | None = None,
     ignore: str | Iterable[str] = (),
     bins: Binning = BINS,
+    continuous: bool | str | Iterable[str] = False,
     weights: Weights = None,
     prior: float | None = None,
     equivalent_sample_size: float = 1.0,
@@ -62,12 +64,16 @@ def learn(
     - `required` and `forbidden` are (parent, child) pairs. No arc runs from one of the `tiers`,
       which are lists of variables, to an earlier one.
     - `ignore` leaves columns out. `bootstrap` is a number of resamples, for confidence in arcs.
-    - `bins`, `weights`, `prior` and `iterations` are as in `fit`.
+    - `bins`, `continuous`, `weights`, `prior` and `iterations` are as in `fit`.
     """
     _check(method, score, target, equivalent_sample_size, alpha, bootstrap)
     settings = Settings(prior, iterations=iterations, seed=seed)
     batches = Reading(ignore=names_in(ignore), weights=weights).parts(data)
-    columns = variables_of(batches, bins, named=False)
+    if continuous:
+        held = in_memory(batches)
+        columns = mixed_variables(held, continuous, bins, named=False)
+    else:
+        columns = variables_of(batches, bins, named=False)
     # Ties go by name, so that the order of the columns does not matter.
     variables = Variables(sorted(columns, key=lambda variable: variable.name))
     searcher = _Searcher(
@@ -80,6 +86,17 @@ def learn(
         alpha,
         seed,
     )
+    if not all(variables.states):
+        from likely.learning.gaussian.fitting import refuse_options
+        from likely.learning.gaussian.questions import learn_mixed
+
+        if method == "pc" or score == "bdeu":
+            raise QueryError("The method pc and the score bdeu need discrete variables.")
+        refuse_options(bootstrap=bootstrap)
+        search_by = searcher.by_mixed_score
+        return learn_mixed(
+            held, columns, variables, searcher.constraints, search_by, method, settings
+        )
     rows = batches.map(encoded, list(variables), "raise").whole(joined)
     graph, value = searcher.search(rows)
     report = estimated(blank_network(list(variables), graph), rows, settings)
@@ -145,6 +162,11 @@ class _Searcher:
             graph = trees.tree(own, self.constraints, self.target)
         graph = graph or self._by_score(score)
         return graph, float(np.trace(score.around(list(enumerate(graph)))))
+
+    def by_mixed_score(self, score_of: Callable[[bool], Score], constraints: Constraints) -> Graph:
+        if self.method in ("chow-liu", "tan"):
+            return trees.tree(score_of(bool(self.score)), constraints, self.target)
+        return replace(self, constraints=constraints)._by_score(score_of(True))
 
     def _by_score(self, score: Score) -> Graph:
         if self.method == "orders":

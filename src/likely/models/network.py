@@ -44,8 +44,9 @@ class Network(Deciding):
         from likely.models.continuous import ContinuousNetwork, context_of
 
         # Another class answers, so that discrete networks pay nothing for the difference.
-        context = context_of(description)
-        self._set(__class__=ContinuousNetwork, _description=description, _context=context)
+        if not isinstance(self, ContinuousNetwork):
+            self._set(__class__=ContinuousNetwork)
+        self._set(_description=description, _context=context_of(description))
 
     def _position(self, name: str) -> int:
         return self._description.variables.index(name)

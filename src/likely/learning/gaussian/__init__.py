@@ -1,0 +1,1 @@
+"""Learning with continuous variables: linear Gaussian nodes, which discrete parents may switch."""
