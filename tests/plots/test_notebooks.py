@@ -85,3 +85,14 @@ def test_continuous_variables():
     assert cells(net.marginals())[3:] == [["x", "mean", "3", ""], ["", "sd", "2", ""]]
     assert ["median", "3", ""] in cells(net.dist("x"))
     assert page(net).img
+
+
+def test_a_most_likely_setting_stays_short():
+    best = chain(100).most_likely()
+    assert cells(best)[1] == ["v0", str(best.assignment["v0"])]
+    assert "70 more rows" in page(best).text
+
+
+def test_a_script_that_the_font_lacks_is_left_to_the_browser():
+    source = page(lk.Network({"天気": {"晴れ": 0.7, "雨": 0.3}})).img["src"]
+    assert ">晴れ<" in b64decode(source.partition(",")[2]).decode()

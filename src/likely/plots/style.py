@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import io
 import textwrap
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
-from matplotlib import font_manager
+from matplotlib import font_manager, rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
@@ -27,6 +28,7 @@ SHADES = LinearSegmentedColormap.from_list("likely", [tint(BLUE, 0.04), BLUE, "#
 ENDINGS = (".svg", ".png", ".pdf")
 _WINDOWS = ContextVar("windows", default=True)
 _NOTE = "_note"
+_FILE_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "likely", "pdf.fonttype": 42}
 _DPI = 160
 _MOST_PIXELS = 60e6
 _WIDE_FONTS = (
@@ -179,16 +181,16 @@ def add_legend(
 
 def rendered(ax: Axes, format: str) -> bytes:
     """The same picture gives the same bytes, and an SVG's text stays text."""
-    from matplotlib import rc_context
-
     figure: Any = ax.get_figure(root=True)
     width, height = figure.get_size_inches()
     dpi = min(_DPI, (_MOST_PIXELS / (width * height)) ** 0.5)
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
-    # Asking for "tight" draws everything twice, which only a layout engine needs.
-    box = "tight" if figure.get_layout_engine() else figure.get_tightbbox().padded(0.1)
     content = io.BytesIO()
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "likely", "pdf.fonttype": 42}):
+    with rc_context(_FILE_SETTINGS), warnings.catch_warnings():
+        if format == "svg":  # Its viewer has fonts of its own.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        # Asking for "tight" draws everything twice, which only a layout engine needs.
+        box = "tight" if figure.get_layout_engine() else figure.get_tightbbox().padded(0.1)
         figure.savefig(
             content, format=format, dpi=dpi, metadata=undated, facecolor=PAPER, bbox_inches=box
         )

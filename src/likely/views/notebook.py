@@ -117,6 +117,11 @@ def _facts(facts: Mapping[str, float | None]) -> Iterator[tuple[Any, ...]]:
         yield name, _figure("not finite" if value is None else f"{value:.6g}"), ""
 
 
+def setting_html(assignment: Mapping[str, object], probability: str) -> str:
+    rows = grid(["variable", "state"], assignment.items(), len(assignment))
+    return framed(paragraph(f"A setting with probability {probability}"), rows)
+
+
 def density_html(name: str, facts: Mapping[str, float | None]) -> str:
     return framed(grid([name, "", ""], _facts(facts), len(facts)))
 
