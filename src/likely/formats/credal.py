@@ -73,7 +73,7 @@ def _constrained_corners(words: Words, rows: int, child: Variable) -> list[Float
     limits = words.numbers(len(matrix), "the constraints' limits")
     if not (np.isfinite(matrix).all() and np.isfinite(limits).all()):
         raise ModelError(f"The constraints of {name} hold a number that is not finite.", name)
-    concerns = matrix.any(axis=2)
+    concerns = np.asarray(matrix.any(axis=2))
     if (concerns.sum(axis=1) > 1).any():
         raise ModelError(f"A constraint of {name} spans several settings of its parents.", name)
     corners = [

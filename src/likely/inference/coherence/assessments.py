@@ -36,7 +36,7 @@ class Assessment:
 
     def bound(self, variables: Variables) -> tuple[Bound, Bound | None]:
         try:
-            condition = self.condition and bind_proposition(self.condition, variables)
+            condition = bind_proposition(self.condition, variables) if self.condition else None
             event = bind_proposition(self.event, variables)
             check_comparisons([event, condition], variables)
             return event, condition
@@ -87,7 +87,7 @@ def variables_of(
         for other in compared:
             if isinstance(other, Word) and other.text.casefold() in names:
                 continue
-            state = other.state if isinstance(other, Label) else other.text
+            state: Any = other.state if isinstance(other, Label) else other.text
             state = as_number(state) if isinstance(other, Number) else state
             key = str(state).casefold()
             states[name.casefold()].setdefault(key, state)

@@ -38,7 +38,7 @@ class _Dual:
         worlds, offers = believed.worlds, believed.offers
         self._worlds, self._plan = worlds, worlds.plan(maximising=False)
         self._is_ruled_out = believed.ruled_out()
-        self._offers = offers.only(~self._is_ruled_out[offers.beliefs, LOST:].any(axis=1))
+        self._offers = offers.only(self._is_ruled_out[offers.beliefs, LOST:].sum(axis=1) == 0)
         self._cells = np.concatenate([3 * at + t for at, t in enumerate(worlds.tables)], axis=None)
 
     def best_score(self) -> Floats:
@@ -83,7 +83,7 @@ class _Dual:
         log_total, results = plan.run(b"")
         marginals = plan.machine.in_given_order(results)[: len(self._cells)]
         chances = np.bincount(self._cells, marginals, score.size).reshape(score.shape)
-        return log_total + lowered_by, chances[self._offers.beliefs]
+        return log_total + lowered_by, np.asarray(chances[self._offers.beliefs], np.float64)
 
     def _score(self, stakes: Floats) -> tuple[Floats, float]:
         """The score, lowered so that nothing overflows, and by how much."""

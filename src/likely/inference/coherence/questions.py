@@ -102,7 +102,7 @@ class Believed:
         for at in np.flatnonzero(tickets).tolist():
             each, stake = self.assessments[at], float(tickets[at])
             price = each.lower if stake > 0 else each.upper
-            condition = each.condition and spell(each.condition)
+            condition = spell(each.condition) if each.condition else None
             bets[at] = Bet(each.text, spell(each.event), condition, price, stake)
             gain[at, [LOST, WON]] = -stake * price, stake * (1 - price)
         all_off = np.zeros((count, 3))

@@ -53,8 +53,8 @@ def task_of(
     task = Task([factors.sizes[v] for v in kept], [], [], {}, {}, number[indicator.variable], true)
     for at, variable in enumerate(kept):
         table = factors.tables[variable]
-        rows = np.arange(table.size // table.shape[-1]).reshape(table.shape[:-1])
-        rows = rows[tuple([fixed.get(p, slice(None)) for p in factors.parents[variable]])].ravel()
+        grid = np.arange(table.size // table.shape[-1]).reshape(table.shape[:-1])
+        rows = grid[tuple([fixed.get(p, slice(None)) for p in factors.parents[variable]])].ravel()
         task.parents.append(tuple([number[parent] for parent in parents[variable]]))
         task.tables.append(table.reshape(-1, table.shape[-1])[rows])
         if variable in sets and (its_sets := sets[variable].rows(rows)).is_open.any():
