@@ -61,7 +61,8 @@ def serve(
     if host not in LOOPBACK:
         warn(f"There is no login: whoever can reach {host} can read and query the model.")
     print(server.url, flush=True)
-    print("Press Ctrl-C to stop.", file=sys.stderr)
+    if sys.stdout.isatty():
+        print("Press Ctrl-C to stop.", file=sys.stderr)
     if browser:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
     server.run()

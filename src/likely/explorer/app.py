@@ -20,6 +20,7 @@ from likely.explorer.guards import Guard, refusal
 from likely.explorer.outlines import outline_of
 from likely.explorer.placement import layout_of
 from likely.explorer.styles import palette_css
+from likely.explorer.warming import warm_up
 
 _STATIC = Path(__file__).parent / "static"
 _JOBS_AT_ONCE = 4
@@ -76,8 +77,9 @@ class _Jobs:
         self._model = model
         self._limits = partial(lk.limits, work=work, memory=memory)
         self._slots = CapacityLimiter(_JOBS_AT_ONCE)
-        with self._limits():
-            pass  # A bad limit is refused now, and not in every request.
+        with self._limits():  # A bad limit is refused now, and not in every request.
+            if isinstance(model, lk.Model):
+                warm_up(model)
 
     async def run(self, job: Callable[..., T], *arguments: object) -> T:
         def limited() -> T:

@@ -15,8 +15,12 @@ class Findings(BaseModel):
     """What is known. An option of a decision counts as chosen, in either place."""
 
     model_config = ConfigDict(extra="forbid")
-    evidence: dict[str, Label] = Field({}, description="The state that each variable was seen in.")
-    do: dict[str, Label] = Field({}, description="The state that each variable is forced into.")
+    evidence: dict[str, Label] = Field(
+        default={}, description="The state that each variable was seen in."
+    )
+    do: dict[str, Label] = Field(
+        default={}, description="The state that each variable is forced into."
+    )
 
 
 class Question(Findings):
@@ -24,11 +28,13 @@ class Question(Findings):
 
 
 class WorkedQuestion(Question):
-    working: bool = Field(False, description="Whether to add the steps that lead to the answer.")
+    working: bool = Field(
+        default=False, description="Whether to add the steps that lead to the answer."
+    )
 
 
 class RankingQuestion(Question):
-    top: int = Field(20, ge=1, le=MOST_ROWS)
+    top: int = Field(default=20, ge=1, le=MOST_ROWS)
 
 
 class WorldsQuestion(Findings):
@@ -43,7 +49,9 @@ class Readings(BaseModel):
 class Problem(BaseModel):
     error: str = Field(description="The kind, such as QueryError, ImpossibleEvidence or TooLarge.")
     message: str
-    findings: list[str] = Field([], description="Of impossible evidence, the fewest that conflict.")
+    findings: list[str] = Field(
+        default=[], description="Of impossible evidence, the fewest that conflict."
+    )
 
 
 class Node(BaseModel):
@@ -74,7 +82,7 @@ class Outline(BaseModel):
 
     kind: Literal["network", "influence diagram", "joint", "Markov network", "fuzzy controller"]
     title: str
-    example: str = Field("", description="A question to try.")
+    example: str = Field(default="", description="A question to try.")
     nodes: list[Node] = []
     inputs: list[FuzzyVariable] = []
     outputs: list[FuzzyVariable] = []
@@ -92,12 +100,16 @@ class Layout(BaseModel):
 
 
 class Answer(BaseModel):
-    following: list[str] = Field([], description="The decisions that follow their best policies.")
+    following: list[str] = Field(
+        default=[], description="The decisions that follow their best policies."
+    )
 
 
 class Marginals(Answer):
     marginals: dict[str, dict[str, float]]
-    utilities: dict[str, float] = Field({}, description="Each one's mean, times its weight.")
+    utilities: dict[str, float] = Field(
+        default={}, description="Each one's mean, times its weight."
+    )
 
 
 class Likelihood(Answer):
@@ -122,10 +134,12 @@ class Result(Answer):
     """An event has a `probability`, and a list of variables a `table`."""
 
     probability: float | None = None
-    log_probability: float | None = Field(None, description="Null for an impossible event.")
+    log_probability: float | None = Field(default=None, description="Null for an impossible event.")
     table: Table | None = None
-    working: list[dict[str, Any]] | None = Field(None, description="As in Explanation.to_dict.")
-    no_working: str | None = Field(None, description="Why the working is left out.")
+    working: list[dict[str, Any]] | None = Field(
+        default=None, description="As in Explanation.to_dict."
+    )
+    no_working: str | None = Field(default=None, description="Why the working is left out.")
 
 
 class MostLikely(Answer):

@@ -35,6 +35,10 @@ export class Drawing {
 
   paint(canvas, camera, withNodes) {
     const ratio = devicePixelRatio;
+    // Most clicks leave the arcs as they are, and painting them is the dearest part of a frame.
+    const look = JSON.stringify([ratio, camera.sight, camera.scale, this.colours, this.store.selected, this.store.request.do]);
+    if (look === this.painted && !withNodes) return;
+    this.painted = look;
     const [width, height] = [Math.round(camera.width * ratio), Math.round(camera.height * ratio)];
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const pen = canvas.getContext("2d");
