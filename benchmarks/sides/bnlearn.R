@@ -10,6 +10,10 @@ tasks <- list(
     searches <- list(`hill-climbing` = hc, tabu = tabu, mmhc = mmhc)
     list(call = function(method) searches[[method]](frame), summarise = function(dag) unname(arcs(dag)))
   },
+  learn_gaussian = function(data) {
+    frame <- read.csv(data, check.names = FALSE)
+    list(call = function(method) hc(frame), summarise = function(dag) unname(arcs(dag)))
+  },
   fit = function(data, parents) {
     frame <- factors_in(data)
     dag <- empty.graph(names(frame))
