@@ -149,6 +149,23 @@ def learn(data):
     return lambda method: lk.learn(frame, method=method), lambda net: net.arcs
 
 
+def learn_gaussian(data):
+    import polars as pl
+
+    frame = pl.read_csv(data)
+    return lambda method: lk.learn(frame, method=method, continuous=True), lambda net: net.arcs
+
+
+def gaussian(path):
+    network = lk.load(path)
+    order = sorted(range(len(network.variables)), key=network.variables.__getitem__)
+
+    def summarise(found):
+        return [row for row in found.reshape(-1, 2)[order] if row[1]]
+
+    return lambda given: network.marginals(given).to_numpy(), summarise
+
+
 def fit(data, parents):
     frame = _categories(data)
     return lambda _: lk.fit(parents, frame, prior=0), _tables

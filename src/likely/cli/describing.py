@@ -58,7 +58,11 @@ def info(
     if continuous := getattr(opened, "continuous", ()):
         facts["continuous"] = continuous
     with lk.limits(memory=memory):
-        plan = _plan(opened, given) if (given or not decisions) and not opened.has_ranges else None
+        plan = (
+            _plan(opened, given)
+            if (given or not decisions) and not continuous and not opened.has_ranges
+            else None
+        )
     variables = [
         {"name": name, "states": opened.states(name)}
         | ({"parents": opened.parents(name)} if is_network else {})
