@@ -187,6 +187,8 @@ def test_bad_beliefs(beliefs, message):
         "My beliefs\n\nStatement;Probability\r\na;0,7\r\nb | a;0,8..0,9\r\n",
         'a\t0.7\nb | a, a\t"[0.8, 0.9]"\n',
         "belief,lower,upper\na,0.7,\nb | a,0.8,0.9\n",
+        "Probability,What\n0.7,a\n0.8 to 0.9,b | a\n",
+        "source,belief,max,min\nAnn,a,0.7,0.7\nBob,b | a,0.9,0.8\n",
         ",a,0.7\n,b | a,>= 0.8\n,b | a,<= 0.9\n",
     ],
 )
@@ -207,6 +209,8 @@ def test_a_frame():
         ("a\nb,0.5\n", "row 1: Expected a proposition"),
         ("p,probability\na,0.5\nb,\n", "row 3: Expected a proposition"),
         ("a,0.5\nb,70\n", "row 2: In the belief `b`"),
+        ("belief,probability\na,0.5,0.6\n", "row 2"),
+        ("source,what,probability\nAnn,a,0.5\n", "row 1: .*A header calls"),
         ("belief,probability\n", "no beliefs"),
     ],
 )

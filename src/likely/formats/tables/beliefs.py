@@ -19,9 +19,11 @@ from likely.formats.tables.reading import holds_grids, place, read_grids, read_t
 T = TypeVar("T")
 Row = tuple[int, list[str]]
 
-_HEADINGS = frozenset(
-    {"probability", "prob", "p", "chance", "range", "value", "belief", "price", "lower", "min"}
-)
+# The words that head each kind of column.
+_PROPOSITION = {"proposition", "belief", "statement", "event"}
+_VALUE = {"probability", "prob", "p", "chance", "range", "value", "price"}
+_LOWER, _UPPER = {"lower", "min"}, {"upper", "max"}
+_HEADINGS = frozenset(_PROPOSITION | _VALUE | _LOWER | _UPPER)
 _BRACKETED = re.compile(r"(?:between\s*)?[\[(](.*)[\])]", re.IGNORECASE)
 _TO = re.compile(r"\s*(?:\.\.+|…|\bto\b|;|,\s|[–—]|(?<=[\d%\s])-)\s*", re.IGNORECASE)
 _ONE_SIDED = re.compile(r"(>=|≥)\s*(.*)|(?:<=|≤)\s*(.*)")
@@ -31,8 +33,8 @@ def read_beliefs(source: Any, make: Callable[[str, Any], T]) -> list[T]:
     """What `make` gives for each proposition and its range. The header may be left out."""
     rows = list(_rows(source))
     header = next((at for at, (_, cells) in enumerate(rows) if len(cells) > 1), None)
-    if header is not None and _is_header(rows[header][1]):
-        rows = rows[header + 1 :]
+    if header is not None and (columns := _columns(names := rows[header][1])):
+        rows = [(row, _chosen(cells, columns, len(names))) for row, cells in rows[header + 1 :]]
     if not rows:
         raise FileFormatError(f"{place(source)} holds no beliefs.")
     texts = [end for number, cells in rows for end in _ends(cells, place(source, number))]
@@ -49,12 +51,13 @@ def read_beliefs(source: Any, make: Callable[[str, Any], T]) -> list[T]:
 def holds_beliefs(source: Any, names: Iterable[str]) -> bool:
     """Whether a table is one of beliefs about these names. In a joint table they head columns."""
     rows = [cells for _, cells in islice(_rows(source), HEAD_ROWS) if len(cells) > 1]
-    if not rows or len(rows[0]) > 3:
-        return not rows
-    if any(re.search(r"\d", cell) for cell in rows[0][-1:]):
+    if not rows:
         return True
-    headed = set(_words(*rows[0][:-1])) - _HEADINGS
-    return not headed.intersection(_words(*names))
+    first, is_narrow = rows[0], len(rows[0]) <= 3
+    if is_narrow and re.search(r"\d", first[-1]):
+        return True
+    is_asked_about = set(_words(*first)).intersection(_words(*names)) - _VALUE
+    return not is_asked_about and (is_narrow or _columns(first) is not None)
 
 
 def _rows(source: Any) -> Iterator[Row]:
@@ -78,8 +81,31 @@ def _words(*texts: str) -> list[str]:
     return re.findall(r"\w+", " ".join(texts).casefold())
 
 
-def _is_header(cells: list[str]) -> bool:
-    return bool(_HEADINGS.intersection(_words(*cells[1:]))) and not re.search(r"\d", cells[1])
+def _columns(header: list[str]) -> list[int] | None:
+    """Where the proposition stands, and then its value or its two ends. None if it is no header."""
+    if any(re.search(r"\d", cell) for cell in header):
+        return None
+
+    def headed(words: set[str]) -> list[int]:
+        return [at for at, cell in enumerate(header) if words.intersection(_words(cell))]
+
+    ends = [*headed(_LOWER), *headed(_UPPER)]
+    values = ends or headed(_VALUE)[-1:]
+    others = [at for at, cell in enumerate(header) if cell and at not in values]
+    if len(others) > 1:
+        others = [at for at in headed(_PROPOSITION) if at in others]
+    if len(others) != 1 or len(values) != (2 if ends else 1):
+        return None
+    spare = set(headed(_VALUE)).difference(others, values)  # It is unclear which one counts.
+    return None if spare else [*others, *values]
+
+
+def _chosen(cells: list[str], columns: list[int], width: int) -> list[str]:
+    """Cells beyond the header stay, to be refused."""
+    first, *values = [cells[at] if at < len(cells) else "" for at in columns]
+    if len(cells) > width:
+        return [first, *values, "", *cells[width:]]
+    return [first, *values] if values[-1] else [first, *values[:-1]]
 
 
 def _ends(cells: list[str], where: str) -> list[str]:
@@ -95,7 +121,7 @@ def _ends(cells: list[str], where: str) -> list[str]:
     if not (cells[0] and 1 <= len(ends) <= 2 and all(re.search(r"\d", end) for end in ends)):
         raise FileFormatError(
             f"{where}: Expected a proposition and its probability or range, such as 0.7 or 0.6 to "
-            f"0.8; found {', '.join(map(repr, cells))}. A header calls its second column "
-            '"probability", and a proposition that holds the separator goes in "quotes".'
+            f"0.8; found {', '.join(map(repr, cells))}. A header calls its columns "
+            '"belief" and "probability", and a cell that holds the separator goes in "quotes".'
         )
     return [ends[0], ends[-1]]
