@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from pytest import approx
 from scipy import stats
 
 import likely as lk
 
+approx = pytest.approx
 SAMPLE = Path(__file__).parents[1] / "formats" / "samples" / "version-1-continuous.json"
 NET = """net {} node A { states = ("a" "b"); } continuous node X {} continuous node Y {}
 potential (A) { data = (0.25 0.75); } potential (X) { data = normal ( -1, 4 ); }

@@ -5,11 +5,11 @@ from itertools import product
 import numpy as np
 import polars as pl
 import pytest
-from pytest import approx
 from scipy import integrate, stats
 
 import likely as lk
 
+approx = pytest.approx
 PAIR = lk.Network({"X": lk.Normal(0, 1), "Y": lk.Normal("1 + 2*X", 1)})
 WEATHER = lk.example("temperature")
 
@@ -250,3 +250,10 @@ def test_bad_models(nodes, message):
 def test_refusals(ask, message):
     with pytest.raises(lk.LikelyError, match=message):
         ask(WEATHER)
+
+
+def test_a_value_without_noise_has_a_probability_of_its_own():
+    dose = lk.cpt("Given", {True: lk.Normal(0.7, 0), False: lk.Normal(0.1, 0.3)})
+    net = lk.Network({"Given": 0.5, "Dose": dose, "Level": lk.Normal("37.3*Dose", 0.11)})
+    assert net.p("Dose = 0.7 | Level = 26") == approx(net.p("Given | Level = 26"))
+    assert net.dist("Dose").quantile(0.9) == 0.7

@@ -9,7 +9,7 @@ import numpy as np
 
 from likely.arrays import Array, Floats
 from likely.continuous.calculation import bound_value, calculate
-from likely.continuous.groups import certain_or_dense, log_density
+from likely.continuous.cases import certain_or_dense, log_density
 from likely.continuous.mixed import Mixed
 from likely.continuous.shapes import EVERYWHERE
 from likely.continuous.statements import Claim, Measured, Statement

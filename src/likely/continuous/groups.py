@@ -16,20 +16,17 @@ from typing import Any
 import numpy as np
 
 from likely.arrays import Floats
-from likely.continuous import normal
+from likely.continuous.cases import Case, certain_or_dense, log_density
 from likely.continuous.mixed import Mixed
 from likely.continuous.quadrature import NotExact
-from likely.continuous.shapes import EVERYWHERE, Bell, Linked, Range, Shape, Tilted, bell_or_point
-from likely.continuous.systems import Entries, System, determined
-from likely.errors import QueryError, TooLarge, listing
-from likely.language.linear import mentioned
+from likely.continuous.shapes import Range
+from likely.errors import TooLarge, listing
 from likely.structure.laws import Gaussian, Law
 
 Form = tuple[tuple[int, float], ...]  # A weighted sum of continuous variables.
 Values = Mapping[int, Any]  # A number for each known variable, or an array with one for each case.
 
 MAX_SETTINGS = 4096
-_ROUNDING = 1e-12
 
 
 class TooManySettings(NotExact, TooLarge):
@@ -68,7 +65,7 @@ class Group:
         return listing([self.mixed.variables.names[each] for each in variables], 6)
 
     def settle(self) -> None:
-        """Check that it has an exact answer. A density that is not normal becomes the first axis."""
+        """Check that it has an exact answer. A density that is not normal is the first axis."""
         laws = self.mixed.laws
         odd = [v for v in self.hidden if not all(isinstance(law, Gaussian) for law in laws[v])]
         if len(odd) > 1:
@@ -134,150 +131,6 @@ class Group:
         if self.axes:
             logs = logs + np.array([case.log_cells() for case in self.cases])
         return logs.ravel()
-
-
-def certain_or_dense(name: str) -> QueryError:
-    return QueryError(
-        f"The measured value of {name} is certain in some states of its parents and has a density "
-        "in others, and the two cannot be weighed against each other. Give each a small deviation."
-    )
-
-
-def log_density(mixed: Mixed, law: Law, value: Floats, known: Values) -> Floats:
-    """For a law without noise, the logarithm of whether the value is the one that it gives."""
-    if not isinstance(law, Gaussian):
-        logs = mixed.shape(law).log_pdf(value)
-        if not (logs < math.inf).all():
-            raise NotExact("a density is infinite at the measured value")
-        return logs
-    mean = mixed.mean(law, known)
-    if law.sd:
-        with np.errstate(over="ignore"):
-            return normal.log_density((value - mean) / law.sd) - math.log(law.sd)
-    positions = mixed.variables.positions
-    size = np.abs(value) + sum(np.abs(w * known[positions[name]]) for name, w in law.weights)
-    return np.where(np.abs(value - mean) <= _ROUNDING * size, 0.0, -math.inf)
-
-
-class Case:
-    """A group under one setting of its switches.
-
-    A density that is not normal is replaced by a normal stand-in, and put back in `pivot`: given
-    that variable, nothing else depends on its prior.
-    """
-
-    def __init__(self, group: Group, laws: Sequence[Law]) -> None:
-        self._group = group
-        self._prior: Shape | None = None
-        mixed, hidden, known = group.mixed, group.hidden, group.known
-        positions, count = mixed.variables.positions, group.count
-        entries: list[tuple[int, int, float]] = []
-        sds, sides, logs = np.ones(len(laws)), np.zeros((len(laws), count)), np.zeros(count)
-        for row, (member, law) in enumerate(zip(group.members, laws, strict=True)):
-            if member in hidden:
-                entries.append((row, hidden[member], 1.0))
-            if isinstance(law, Gaussian):
-                self._check_linear(member, law)
-                sds[row], sides[row] = law.sd, mixed.mean(law, known) - known.get(member, 0.0)
-                for name, weight in law.weights:
-                    if positions[name] in hidden:
-                        entries.append((row, hidden[positions[name]], -weight))
-            elif member in hidden:
-                self._prior = mixed.shape(law)
-                sides[row], sds[row] = self._prior.marks[0]
-            else:
-                value = np.atleast_1d(known[member])
-                logs += log_density(mixed, law, value, known) + normal.LOG_ROOT_TAU
-        rows, columns, values = map(np.array, zip(*entries, strict=True))
-        matrix = Entries(rows, columns, values, len(hidden))
-        if any(not sds[row] and each not in hidden for row, each in enumerate(group.members)):
-            _check_rank(matrix, sds)
-        self.system = System(matrix, sds, sides)
-        self.log_likelihoods: Floats = self.system.log_likelihoods + logs
-        if group.axes:
-            self._pivot_mean, self._pivot_loadings = self.moments(group.axes[0].form)
-            self.pivot = self._pivot()
-
-    def _check_linear(self, member: int, law: Gaussian) -> None:
-        mixed = self._group.mixed
-        used = mentioned(mixed.curves[law.curve], mixed.variables) if law.curve else ()
-        if any(variable in self._group.hidden for variable in used):
-            raise NotExact(f"the formula of {mixed.variables.names[member]} is not linear")
-
-    def moments(self, form: Form) -> tuple[float, Floats]:
-        """A sum's mean, and its weights on independent standard normals."""
-        weights = np.zeros((len(self._group.hidden), 1))
-        for variable, weight in form:
-            weights[self._group.hidden[variable]] = weight
-        return float(weights[:, 0] @ self.system.means[:, 0]), self.system.loadings(weights)[:, 0]
-
-    def _pivot(self) -> Shape:
-        variance = float(self._pivot_loadings @ self._pivot_loadings)
-        if self._prior is None:
-            return bell_or_point(self._pivot_mean, variance)
-        centre, scale = self._prior.marks[0]
-        shift, left = (self._pivot_mean - centre) / scale, variance / scale**2
-        if len(self._group.hidden) == len(self._group.members) or (1 - left < 1e-13 > abs(shift)):
-            return self._prior
-        if left < 1e-24 or 1 - left < 1e-6:
-            raise NotExact(
-                "a measurement bears too strongly or too faintly on a density that is not normal"
-            )
-        # The stand-in's posterior over its prior is the likelihood, up to this constant.
-        likelihood = Bell(centre + scale * shift / (1 - left), scale * math.sqrt(left / (1 - left)))
-        tilted = Tilted(self._prior, likelihood)
-        constant = shift**2 / (2 * (1 - left)) + math.log(scale**2 * math.tau / (1 - left)) / 2
-        self.log_likelihoods = self.log_likelihoods + constant + tilted.log_total
-        return tilted
-
-    def shape(self, form: Form, cell: Range = EVERYWHERE, offset: float = 0.0) -> Shape:
-        """The distribution of a sum plus an offset, where the pivot lies in a cell."""
-        mean, loadings = self.moments(form)
-        variance = float(loadings @ loadings)
-        if not self._group.axes or not (pivot := self._pivot_loadings).any():
-            return bell_or_point(mean + offset, variance)
-        if form == self._group.axes[0].form:
-            return Linked(self.pivot, cell, offset, 1.0, 0.0)
-        slope = float(loadings @ pivot / (pivot @ pivot))
-        rest = float(np.square(loadings - slope * pivot).sum())
-        is_plain = self._prior is None and cell == EVERYWHERE
-        if is_plain or slope**2 * (pivot @ pivot) <= _ROUNDING**2 * variance:
-            return bell_or_point(mean + offset, variance)
-        sd = math.sqrt(rest) if rest > _ROUNDING**2 * variance else 0.0
-        return Linked(self.pivot, cell, offset + mean - slope * self._pivot_mean, slope, sd)
-
-    def log_cells(self) -> list[float]:
-        first, *second = self._group.axes
-        logs = []
-        for cell in first.cells:
-            log = self.pivot.log_mass(*cell)
-            if not second:
-                logs.append(log)
-            elif log == -math.inf:
-                logs += [log] * len(second[0].cells)
-            else:
-                shape = self.shape(second[0].form, cell)
-                logs += [log + shape.log_mass(*each) for each in second[0].cells]
-        return logs
-
-    def draw(self, cell: Range, n: int, random: np.random.Generator) -> Floats:
-        """The hidden members in `n` worlds."""
-        noise = random.standard_normal((self.system.noises, n))
-        if self._group.axes and (pivot := self._pivot_loadings).any():
-            wanted = self.pivot.draw(*cell, n, random)
-            noise += np.outer(pivot / (pivot @ pivot), wanted - self._pivot_mean - pivot @ noise)
-        return self.system.means + self.system.responses(noise)
-
-
-def _check_rank(matrix: Entries, sds: Floats) -> None:
-    """Rounding can hide from the solver that equations without noise repeat each other."""
-    exact = sds[matrix.rows] == 0
-    _, rows = np.unique(matrix.rows[exact], return_inverse=True)
-    _, columns = np.unique(matrix.columns[exact], return_inverse=True)
-    dense = np.zeros((np.count_nonzero(sds == 0), columns.max(initial=0) + 1))
-    dense[rows, columns] = matrix.values[exact]
-    if np.linalg.matrix_rank(dense) < len(dense):
-        raise determined()
 
 
 def groups_of(

@@ -102,7 +102,7 @@ def distribution(context: MixedContext, subjects: Sequence[Subject], given: Give
     if len(asked) > 1:
         raise QueryError(
             "A continuous variable has a density of its own, and no place in a table. Ask for it "
-            "alone, for a sum such as `X - Y`, or for a threshold such as `X > 0` beside the others."
+            "alone, for a sum such as `X - Y`, or for a threshold such as `X > 0` with others."
         )
     (quantity,) = asked
     if isinstance(quantity, Name) and len(variables) <= _MOST_FOR_ONE:

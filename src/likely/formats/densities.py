@@ -1,4 +1,4 @@
-"""Continuous nodes in JSON: our own, and the Gaussian networks of bnlearn's repository and pgmpy."""
+"""Continuous nodes in JSON: our own, and Gaussian networks of bnlearn's repository and pgmpy."""
 
 from __future__ import annotations
 

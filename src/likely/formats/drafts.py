@@ -69,7 +69,7 @@ class Draft:
         self._numbered_states = 0
 
     def declare(self, at: int, name: str, states: Iterable[str], kind: str = "") -> None:
-        """`kind` is "decision" or "utility", or else the node is one of chance, maybe "continuous"."""
+        """`kind` is "decision", "utility" or "continuous", or else it is a discrete chance node."""
         if kind in ("decision", "utility"):
             self.kinds[name] = kind
             states = ("",) if kind == "utility" else states

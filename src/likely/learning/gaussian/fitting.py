@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from likely.arrays import Floats
+from likely.continuous.cases import log_density
 from likely.continuous.forward import Forward
-from likely.continuous.groups import log_density
 from likely.continuous.mixed import Mixed
 from likely.errors import ModelError, QueryError, warn
 from likely.learning.estimation import Settings, blank_network, estimated
