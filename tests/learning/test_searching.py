@@ -25,6 +25,7 @@ from small_networks import chain, diamond, yes_no
 import likely as lk
 from likely.learning import equivalence_class, independence_test, structural_distance
 from likely.learning.constraints import constraints_of
+from likely.learning.draws import keyed
 from likely.learning.parts import Local
 from likely.learning.pc import pc_stable
 from likely.learning.rows import Rows, census_of
@@ -268,6 +269,21 @@ def test_weights_are_repeated_rows(blanks):
     first, second = lk.learn(data, bootstrap=3), lk.learn(counted, weights="len", bootstrap=3)
     assert gap(first, second) < 1e-6
     assert first.report.search == second.report.search
+
+
+def test_heavy_and_light_rows_keep_their_weight_when_split():
+    weights = np.array([0.3, 1, 2.25, 1000, 1000.5, 123_457])
+    (part,) = keyed(Local.of([Rows(np.arange(6, dtype=np.int16)[None], weights)])).produce()
+    assert np.bincount(part.rows.codes[0], part.rows.weights) == pytest.approx(weights)
+    assert not (part.rows.weights[part.rows.codes[0] == 5] % 1).any()
+    assert len(set(part.keys)) == len(part.rows)
+
+
+def test_two_threads_that_fill_the_cache_do_not_double_it():
+    kept = Local.of([np.ones(3)]).kept()
+    first, second = iter(kept.produce()), iter(kept.produce())
+    assert len([next(first), next(second), *first, *second]) == 2
+    assert kept.total(np.sum) == 3
 
 
 def test_confidence_tells_firm_arcs_from_chance():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likely.arrays import Array, Floats
+from likely.arrays import Array, Floats, starts_of
 from likely.learning.parts import Parts
 from likely.learning.rows import Rows, joined
 
@@ -40,7 +40,12 @@ def _with_keys(rows: Rows) -> KeyedRows:
     """A heavy row is split into copies, so that each can be drawn on its own."""
     if rows.weights is not None:
         copies = np.minimum(np.ceil(rows.weights), _MOST_COPIES).astype(np.int64)
-        rows = Rows(rows.codes.repeat(copies, axis=1), (rows.weights / copies).repeat(copies))
+        firsts = starts_of(copies)[:-1]
+        shares = np.floor(rows.weights / copies).clip(1).repeat(copies)  # Whole weights stay whole.
+        turns = np.arange(len(shares)) - firsts.repeat(copies)
+        rest = rows.weights.repeat(copies) - shares * copies.repeat(copies)
+        shares += np.where(rest < 0, rest * (turns == 0), np.clip(rest - turns, 0, 1))
+        rows = Rows(rows.codes.repeat(copies, axis=1), shares)
     hashes = rows.hashes()
     order = np.lexsort((rows.multiples, hashes))
     hashes = hashes[order]

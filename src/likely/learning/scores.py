@@ -56,6 +56,7 @@ class CountScore:
         self.variables, self.rows = len(sizes), census.weight
         self.tolerance = 1e-9 + 1e-12 * census.weight * math.log(census.weight + 2)
         self._sizes, self._slots = sizes, Slots(sizes)
+        self._known: dict[tuple[int, ...], float] = {}
         self._words = census.rows / 64
         unit = _FRACTION if census.is_fractional else 1.0
         self._bits = data.map(bits_of, self._slots, unit).whole()
@@ -89,7 +90,16 @@ class CountScore:
         scores, sums = np.zeros((len(batch), self.variables)), np.zeros(slots.width, np.int64)
         layout = slots.width, slots.starts, families.members, families.starts, families.places
         _score.sized(3 * len(counts))(counts, *layout, *self._terms, slots.sizes, sums, scores)
+        for family, row in zip(batch, scores, strict=True):
+            self._known[family] = float(row[family[-1]])
         return scores
+
+    def of(self, graph: Sequence[tuple[int, ...]]) -> float:
+        """A graph's score. After a search, its families are mostly known."""
+        families = list(enumerate(graph))
+        if unknown := [(v, its) for v, its in families if (*its, v) not in self._known]:
+            self.around(unknown)
+        return math.fsum(self._known[*parents, child] for child, parents in families)
 
 
 @cache

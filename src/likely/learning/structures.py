@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from likely.errors import ModelError, QueryError
 from likely.learning import climbing, trees
 from likely.learning.checks import check_choice, check_number, names_in
@@ -26,7 +24,7 @@ from likely.learning.orders import order_search
 from likely.learning.parts import Parts
 from likely.learning.pc import pc_stable
 from likely.learning.reports import LearnedNetwork, Search
-from likely.learning.rows import Rows, census_of, joined
+from likely.learning.rows import Census, Rows, census_of, joined
 from likely.learning.scores import SCORES, CountScore, Score
 from likely.progress import Progress
 from likely.structure.variables import Variables
@@ -145,8 +143,10 @@ class _Searcher:
         # Tests leave out the rows with a blank in their own variables, and need no draws.
         graph = self._by_tests(data) if self.method == "pc" else None
         if census.blanks.any():
-            return search_with_blanks(data, self.sizes, partial(self._scored, graph), self.seed)
-        return self._scored(graph, data)
+            return search_with_blanks(
+                data, self.sizes, partial(self._scored, graph, census), self.seed
+            )
+        return self._scored(graph, census, data)
 
     def _by_tests(self, data: Parts[Rows]) -> Graph:
         def p_values(scopes: Any) -> Any:
@@ -154,14 +154,16 @@ class _Searcher:
 
         return pc_stable(p_values, self.constraints, self.alpha)
 
-    def _scored(self, graph: Graph | None, data: Parts[Rows]) -> tuple[Graph, float]:
-        score_by = partial(CountScore, data, data.total(census_of), self.sizes)
+    def _scored(
+        self, graph: Graph | None, census: Census, data: Parts[Rows]
+    ) -> tuple[Graph, float]:
+        score_by = partial(CountScore, data, census, self.sizes)
         score = score_by(self.score or "bic", self.imaginary)
         if self.method in ("chow-liu", "tan"):
             own = score if self.score else score_by("likelihood", 0)
             graph = trees.tree(own, self.constraints, self.target)
         graph = graph or self._by_score(score)
-        return graph, float(np.trace(score.around(list(enumerate(graph)))))
+        return graph, score.of(graph)
 
     def by_mixed_score(self, score_of: Callable[[bool], Score], constraints: Constraints) -> Graph:
         if self.method in ("chow-liu", "tan"):
