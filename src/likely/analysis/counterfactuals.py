@@ -18,7 +18,7 @@ from likely.inference.expansion import full_table
 from likely.inference.factors import Factors, with_gates
 from likely.inference.findings import Given, variables_of
 from likely.inference.goals import Goal
-from likely.inference.interventions import BranchPlanner, acting, with_roots, without
+from likely.inference.interventions import acting, with_roots, without
 from likely.inference.planning import remember
 from likely.inference.probabilities import Askable, Indicator, event_and_conditions
 from likely.inference.queries import Context
@@ -92,9 +92,7 @@ class _Twin:
             elif variable in changed:
                 self.copies[variable] = self._copy(variable, network, variable in informed)
         factors = replace(real, sizes=self._sizes, scopes=self._scopes, tables=self._tables)
-        self.context = Context(
-            context.variables, factors, (), BranchPlanner(factors, context.planner)
-        )
+        self.context = Context(context.variables, factors, (), context.planner.branch(factors))
 
     def _add(self, parents: tuple[int, ...], table: Floats) -> int:
         self._scopes.append((*parents, len(self._sizes)))

@@ -17,7 +17,7 @@ from likely.inference.queries import Context
 def plan_by_entries(context: Context, plan: Plan, *, derivatives: bool) -> Plan:
     """The plan that the planner chose for some marginals, turned to the tables' entries."""
     key = plan, derivatives
-    if found := context.planner.plans.get(key):
+    if found := context.planner.kept(key):
         return found
     problem = plan.problem
     watched = [*problem.watched, *problem.wanted]

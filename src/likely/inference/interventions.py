@@ -15,8 +15,8 @@ from likely.inference.circuits import Circuit, conjuncts
 from likely.inference.credal.contexts import RangedContext, central
 from likely.inference.deciding import still_open
 from likely.inference.factors import Factors
-from likely.inference.findings import Given, variables_of
-from likely.inference.planning import Kept, Planner, remember
+from likely.inference.findings import Finding, Given, variables_of
+from likely.inference.planning import Kept, remember
 from likely.inference.queries import Context
 from likely.language.binding import bind_condition
 from likely.language.events import Event
@@ -41,18 +41,14 @@ class Intervened(Context):
     def __init__(self, whole: Context, settings: Settings) -> None:
         rows = {v: certainty(whole.factors.sizes[v], state) for v, state in settings.items()}
         factors = with_roots(whole.factors, rows)
-        super().__init__(
-            whole.variables, factors, whole.findings, BranchPlanner(factors, whole.planner)
-        )
+        super().__init__(whole.variables, factors, whole.findings, whole.planner.branch(factors))
         self.settings: Settings = {**settings_in(whole), **settings}
 
-
-class BranchPlanner(Planner):
-    """The plans of a changed model. They share one memory limit with those of the original."""
-
-    def __init__(self, factors: Factors, original: Planner) -> None:
-        super().__init__(factors, original.visible)
-        self.plans, self._lock = original.plans, original._lock
+    def under(self, findings: Sequence[Finding]) -> Context:
+        context = Intervened.__new__(Intervened)
+        Context.__init__(context, self.variables, self.factors, findings, self.planner)
+        context.settings = self.settings
+        return context
 
 
 def certainty(states: int, state: int) -> Floats:

@@ -44,7 +44,7 @@ class Planner:
     def __init__(self, factors: Factors, visible: int) -> None:
         self.factors = factors
         self.visible = visible
-        self.plans: dict[Hashable, Plan] = {}
+        self._plans: dict[Hashable, Plan] = {}
         self.wide_tree: Tree | None = None  # Serves every goal without gates that only sums.
         self._choices: dict[Hashable, Choice] = {}
         self._lock = threading.Lock()
@@ -53,13 +53,22 @@ class Planner:
         key = goal, gates, current_limits()
         return self._choices.get(key) or remember(self._choices, key, Choice(self, goal, gates))
 
+    def branch(self, factors: Factors) -> Planner:
+        """The planner of a changed model. The two share one memory limit, but no plan."""
+        branch = Planner(factors, self.visible)
+        branch._plans, branch._lock = self._plans, self._lock
+        return branch
+
+    def kept(self, key: Hashable) -> Plan | None:
+        return self._plans.get((self, key))
+
     def keep(self, key: Hashable, plan: Plan) -> Plan:
         with self._lock:
-            held = sum(kept.nbytes for kept in self.plans.values()) + plan.nbytes
+            held = sum(kept.nbytes for kept in self._plans.values()) + plan.nbytes
             room = plan.limits.memory_for(held)
-            while self.plans and held > room:
-                held -= self.plans.pop(next(iter(self.plans))).nbytes
-            return remember(self.plans, key, plan)
+            while self._plans and held > room:
+                held -= self._plans.pop(next(iter(self._plans))).nbytes
+            return remember(self._plans, (self, key), plan)
 
 
 class Choice:
@@ -84,8 +93,7 @@ class Choice:
 
     def plan(self, key: Hashable, pattern: Callable[[], Pattern]) -> Plan:
         """A plan for evidence with this pattern, which `key` stands for."""
-        plans = self._planner.plans
-        if narrow := plans.get((self, key)):
+        if narrow := self._planner.kept((self, key)):
             return narrow
         if wide := self.wide():
             # Ties and samples must not depend on what was asked before.
@@ -102,9 +110,7 @@ class Choice:
 
     def wide(self) -> Plan | None:
         """The wide plan, if it is affordable and has been earned."""
-        return self._planner.plans.get(self) or (
-            self._new_wide() if self._has_earned_wide() else None
-        )
+        return self._planner.kept(self) or (self._new_wide() if self._has_earned_wide() else None)
 
     def _has_earned_wide(self) -> bool:
         if not self._wide_fits:

@@ -89,7 +89,7 @@ class RowPosteriors:
         planner, evidence = self.query.context.planner, self.query.evidence
         touched, is_many = evidence.touched.union(self._observed), rows > _MANY_ROWS
         key = "rows", self._goal, touched, evidence.gates, is_many, current_limits()
-        plan = planner.plans.get(key)
+        plan = planner.kept(key)
         if plan is None:
             plan = plan_in_lanes(pose(self.query.factors, self._goal, touched), rows)
             if plan is None:

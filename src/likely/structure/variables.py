@@ -27,6 +27,7 @@ _TRUTH_PAIRS = (
     ("on", "off"),
     ("1", "0"),
 )
+_TRUTH_WORDS = {word: word == pair[0] for pair in _TRUTH_PAIRS[:2] for word in pair}
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
@@ -41,7 +42,7 @@ class Variable:
         """The position of the state that `state` names, if it names exactly one.
 
         The exact label wins. Then come a unique match in another letter case, the same number
-        spelt another way, and True or False for a two-state variable such as yes/no.
+        spelt another way, and true, false, yes or no for any variable with a true state.
         Where the states are bins, a number names the one that holds it.
         """
         if isinstance(state, np.generic):
@@ -53,11 +54,9 @@ class Variable:
             return exact
         if (folded := self._folded.get(text.casefold())) is not None:
             return folded
-        if isinstance(state, bool) or text.casefold() in ("true", "false"):
+        if (truth := _TRUTH_WORDS.get(text.casefold())) is not None:
             true = self.true_state
-            if true is None:
-                return None
-            return true if text.casefold() == "true" else 1 - true
+            return None if true is None else true if truth else 1 - true
         number = as_number(state)
         if number is None:
             return None

@@ -105,7 +105,7 @@ def _plan(
     selector = next(t for s, t in zip(scopes, tables, strict=True) if s[-1] == _SELECTOR)
     sizes[numbers[_SELECTOR]] = selector.shape[-1]
     key = "utility", local, tuple(sizes), len(kept), current_limits()
-    if known := diagram.planner.plans.get(key):
+    if known := diagram.planner.kept(key):
         return known.with_tables(tables)
     try:
         plan = Plan(Problem(np.array(sizes), local, tables, kept=range(len(kept))), steady=True)
