@@ -257,3 +257,25 @@ def test_a_value_without_noise_has_a_probability_of_its_own():
     net = lk.Network({"Given": 0.5, "Dose": dose, "Level": lk.Normal("37.3*Dose", 0.11)})
     assert net.p("Dose = 0.7 | Level = 26") == approx(net.p("Given | Level = 26"))
     assert net.dist("Dose").quantile(0.9) == 0.7
+
+
+@pytest.mark.parametrize("prior", [stats.uniform(5, 10), stats.norm(9, 3)])
+def test_each_side_of_two_thresholds(prior):
+    net, given = lk.Network({"X": prior, "Y": lk.Normal("1 - X", 2)}), "X > 6, -13 < Y < -8"
+
+    def integral(f):
+        def weighed(y, x):
+            return f(x, y) * math.exp(-((y - 1 + x) ** 2) / 8)
+
+        def inner(x):
+            return prior.pdf(x) * integrate.quad(weighed, -13, -8, (x,))[0]
+
+        return integrate.quad(inner, 6, 40, points=[15])[0]
+
+    found, total = net.marginals(given), integral(lambda x, y: 1)
+    assert found["X"].mean == approx(integral(lambda x, y: x) / total)
+    assert found["Y"].mean == approx(mean := integral(lambda x, y: y) / total)
+    assert found["Y"].variance == approx(integral(lambda x, y: (y - mean) ** 2) / total)
+    assert found["X"].cdf(10) == approx(net.p("X < 10", given))
+    assert found["Y"].cdf(-9) == approx(net.p("Y < -9", given))
+    assert WEATHER.marginals("Reading > 12")["Temp"].mean > 17

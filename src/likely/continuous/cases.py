@@ -13,6 +13,7 @@ from likely.arrays import Floats
 from likely.continuous import normal
 from likely.continuous.mixed import Mixed
 from likely.continuous.quadrature import NotExact
+from likely.continuous.rectangles import LinkedSide, PivotSide
 from likely.continuous.shapes import EVERYWHERE, Bell, Linked, Range, Shape, Tilted, bell_or_point
 from likely.continuous.systems import Entries, System, determined
 from likely.errors import QueryError
@@ -156,6 +157,23 @@ class Case:
             return bell_or_point(mean + offset, variance)
         sd = math.sqrt(rest) if rest > _ROUNDING**2 * variance else 0.0
         return Linked(self.pivot, cell, offset + mean - slope * self._pivot_mean, slope, sd)
+
+    def side(self, form: Form, cells: tuple[Range, Range], offset: float) -> Shape:
+        """The distribution of one of two axes, where each lies in a cell."""
+        first, second = (axis.form for axis in self._group.axes)
+        linked = self.shape(second, cells[0])
+        if form not in (first, second) or offset:
+            raise self._group.too_many_axes()
+        if isinstance(linked, Linked) and linked.sd:
+            if not math.isfinite(self.pivot.moments(*cells[0])[1]):
+                raise NotExact("a density's tails are too heavy to integrate over")
+            return (PivotSide if form == first else LinkedSide)(linked, cells[1])
+        if isinstance(linked, Linked):
+            ends = sorted(map(linked.back, cells[1]))
+            return self.shape(form, (max(ends[0], cells[0][0]), min(ends[1], cells[0][1])))
+        if form == first:
+            return self.shape(form, cells[0])
+        return Linked(linked, cells[1], 0.0, 1.0, 0.0) if isinstance(linked, Bell) else linked
 
     def log_cells(self) -> list[float]:
         first, *second = self._group.axes

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -219,7 +220,15 @@ class Reduction:
             return [(0.0, Point(offset))]
         group = self.group_of[form[0][0]]
         if len(group.axes) > 1:
-            raise group.too_many_axes()
+            pairs = list(product(*(axis.cells for axis in group.axes)))
+            logs = settings[self.scope(group)].reshape(-1, len(pairs))
+            return [
+                (
+                    float(logs[case, at]),
+                    group.cases[case].side(form, (pairs[at][0], pairs[at][1]), offset),
+                )
+                for case, at in np.argwhere(logs > -math.inf).tolist()
+            ]
         cells = group.axes[0].cells if group.axes else [EVERYWHERE]
         logs = settings[self.scope(group)].reshape(-1, len(cells))
         return [

@@ -19,6 +19,7 @@ from likely.continuous.statements import Measured
 from likely.errors import ImpossibleEvidence
 from likely.inference.findings import Finding
 from likely.inference.goals import Goal
+from likely.results.densities import Density
 from likely.structure.graphs import reachable
 from likely.structure.laws import Gaussian
 
@@ -82,7 +83,9 @@ def _alone(context: MixedContext, targets: Sequence[int]) -> tuple[float, Floats
     if not reduction.is_possible:
         return -math.inf, 0.0
     found = [questions.marginals_of(context, [target])[target] for target in targets]
-    parts = [[each.mean, each.sd] if hasattr(each, "sd") else each for each in found]
+    parts = [
+        [each.mean, each.sd] if isinstance(each, Density) else each.to_numpy() for each in found
+    ]
     return reduction.log_evidence, np.concatenate([[], *parts])
 
 

@@ -213,45 +213,43 @@ class Linked(Shape):
     """`offset + slope * T` plus normal noise, where T follows `pivot` within a range."""
 
     def __init__(self, pivot: Shape, within: Range, offset: float, slope: float, sd: float) -> None:
-        self._pivot, self._range = pivot, pivot._within(*within)
-        self._offset, self._slope, self._sd = offset, slope, sd
+        self.pivot, self.within = pivot, pivot._within(*within)
+        self.offset, self.slope, self.sd = offset, slope, sd
         if not sd:
-            first, last = sorted(offset + slope * end for end in self._range)
+            first, last = sorted(offset + slope * end for end in self.within)
             self.support = first, last
 
     @cached_property
     def _log_total(self) -> float:
-        return self._pivot.log_mass(*self._range)
+        return self.pivot.log_mass(*self.within)
 
-    def _back(self, x: Any) -> Any:
-        return (x - self._offset) / self._slope
+    def back(self, x: Any) -> Any:
+        return (x - self.offset) / self.slope
 
     def log_pdf(self, x: Floats) -> Floats:
-        at, scale = self._back(x), math.log(abs(self._slope)) + self._log_total
-        if not self._sd:
-            inside = (self._range[0] <= at) & (at <= self._range[1])
-            return np.where(inside, self._pivot.log_pdf(at) - scale, -math.inf)
-        kernels = [Bell(place, self._sd / abs(self._slope)) for place in np.ravel(at).tolist()]
-        logs = [self._pivot.log_integral(*self._range, k.log_pdf, k.marks) for k in kernels]
+        at, scale = self.back(x), math.log(abs(self.slope)) + self._log_total
+        if not self.sd:
+            inside = (self.within[0] <= at) & (at <= self.within[1])
+            return np.where(inside, self.pivot.log_pdf(at) - scale, -math.inf)
+        kernels = [Bell(place, self.sd / abs(self.slope)) for place in np.ravel(at).tolist()]
+        logs = [self.pivot.log_integral(*self.within, k.log_pdf, k.marks) for k in kernels]
         return np.reshape(logs, np.shape(x)) - scale
 
     def log_mass(self, low: float, high: float) -> float:
         if low >= high or (low, high) == EVERYWHERE:
             return 0.0 if low < high else -math.inf
-        first, last = sorted([self._back(low), self._back(high)])
-        if not self._sd:
-            first, last = max(first, self._range[0]), min(last, self._range[1])
-            return (
-                self._pivot.log_mass(first, last) - self._log_total if first < last else -math.inf
-            )
-        blur = self._sd / abs(self._slope)
+        first, last = sorted([self.back(low), self.back(high)])
+        if not self.sd:
+            first, last = max(first, self.within[0]), min(last, self.within[1])
+            return self.pivot.log_mass(first, last) - self._log_total if first < last else -math.inf
+        blur = self.sd / abs(self.slope)
         steps = [(end, blur) for end in (first, last) if math.isfinite(end)]
-        log = self._pivot.log_integral(
-            *self._range, lambda t: normal.log_between(first, last, t, blur), steps
+        log = self.pivot.log_integral(
+            *self.within, lambda t: normal.log_between(first, last, t, blur), steps
         )
         return min(log - self._log_total, 0.0)
 
     def moments(self, low: float = -math.inf, high: float = math.inf) -> tuple[float, float]:
         assert (low, high) == EVERYWHERE
-        mean, variance = self._pivot.moments(*self._range)
-        return self._offset + self._slope * mean, self._slope**2 * variance + self._sd**2
+        mean, variance = self.pivot.moments(*self.within)
+        return self.offset + self.slope * mean, self.slope**2 * variance + self.sd**2

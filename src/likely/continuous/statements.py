@@ -50,12 +50,10 @@ Statement = Measured | Claim | Stated
 def read_statements(given: Given, variables: Variables) -> Iterator[Statement | Act]:
     if isinstance(given, Measured | Claim):
         yield given
-    elif isinstance(given, str | Event):
-        is_text = isinstance(given, str)
-        parts = (
-            (parse_conditions(given) if given.strip() else ()) if is_text else [given.expression]
-        )  # type: ignore[union-attr,arg-type]
-        for part in parts:
+    elif isinstance(given, Event):
+        yield from _of_expression(given.expression, variables)
+    elif isinstance(given, str):
+        for part in parse_conditions(given) if given.strip() else ():
             yield from _of_expression(part, variables)
     elif isinstance(given, list | tuple):
         for each in given:
@@ -73,15 +71,15 @@ def read_statements(given: Given, variables: Variables) -> Iterator[Statement | 
 
 def measured(variables: Variables, position: int, value: Any) -> Measured:
     name = variables.names[position]
-    number = as_number(value.strip()) if isinstance(value, str) else value
-    is_number = type(number) is float or (isinstance(number, Real) and type(number) is not bool)
-    if not is_number or not abs(number) < MAX_MAGNITUDE:  # type: ignore[arg-type]
+    number: Any = as_number(value.strip()) if isinstance(value, str) else value
+    is_number = type(number) is float or (isinstance(number, Real) and type(value) is not bool)
+    if not is_number or not abs(number) < MAX_MAGNITUDE:
         is_blank = value is None or (isinstance(value, float) and math.isnan(value))
         advice = "Leave out what is not known" if is_blank else f"A range is text: `0 < {name} < 1`"
         raise QueryError(
             f"{name} is continuous, so its value is one finite number; found {value!r}. {advice}."
         )
-    return Measured(name, position, float(number))  # type: ignore[arg-type]
+    return Measured(name, position, float(number))
 
 
 def _of_expression(expression: Expression, variables: Variables) -> Iterator[Statement | Act]:

@@ -11,6 +11,7 @@ from likely.inference.formulas import bind_formula, states_of_values
 from likely.structure.descriptions import NetworkDescription
 from likely.structure.nodes import (
     DecisionNode,
+    FormulaNode,
     LookupNode,
     NoisyMaxNode,
     RangedNode,
@@ -48,6 +49,7 @@ def full_table(description: NetworkDescription, position: int) -> Floats:
         return table
     if isinstance(node, LookupNode):
         return deterministic_table(node.outcomes, states)
+    assert isinstance(node, FormulaNode)
     worlds: list[Array] = [np.zeros((), np.int64)] * len(description.variables)
     for parent, axis in zip(parents, np.indices(shape, sparse=True), strict=True):
         worlds[parent] = axis

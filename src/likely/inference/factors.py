@@ -120,6 +120,7 @@ class _NetworkFactors:
             elif isinstance(node, RangedNode):
                 raise no_single_answer()
             else:
+                assert isinstance(node, LookupNode | FormulaNode)
                 parents, table = self._deterministic_table(position, node, parents)
             scopes.append((*parents, position))
             tables.append(table)
