@@ -106,7 +106,7 @@ def _together(
         mixed.description.parents, set(targets).union(seen, *map(context.seen_in, statements))
     )
     members = sorted(relevant.intersection(mixed.laws))
-    known = (
+    known: dict[int, Any] = (
         mixed.constants | measured | {v: column for v, column in seen.items() if v in mixed.laws}
     )
     axes = sorted(
