@@ -19,7 +19,10 @@ tasks <- list(
     dag <- empty.graph(names(frame))
     arcs(dag) <- cbind(from = unlist(parents), to = rep(names(parents), lengths(parents)))
     list(
-      call = function(case) bn.fit(dag, frame, replace.unidentifiable = TRUE),
+      call = function(case) {
+        force(case)  # Evaluating it is what counts the call.
+        bn.fit(dag, frame, replace.unidentifiable = TRUE)
+      },
       summarise = function(net) lapply(net, function(node) as.vector(node$prob))
     )
   },

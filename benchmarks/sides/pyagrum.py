@@ -160,13 +160,15 @@ def learn(data, threads="all"):
 
 
 def fit(data, parents, threads):
-    learner = _learner(data, threads).useSmoothingPrior(1e-9)  # It refuses unseen settings.
+    learner = _learner(data, threads)
+    learner.useSmoothingPrior(1e-9)  # It refuses unseen settings.
     dag = _dag(learner, parents)
     return lambda _: learner.learnParameters(dag), _tables
 
 
 def em(data, parents, iterations, threads):
-    learner = _learner(data, threads).useSmoothingPrior(1).useEM(1e-12).EMsetMaxIter(iterations)
+    learner = _learner(data, threads)  # Chained, the setters would outlive their learner.
+    learner.useSmoothingPrior(1).useEM(1e-12).EMsetMaxIter(iterations)
     dag = _dag(learner, parents)
     return (
         lambda _: learner.learnParameters(dag),
