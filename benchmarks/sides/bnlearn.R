@@ -14,14 +14,14 @@ tasks <- list(
     frame <- read.csv(data, check.names = FALSE)
     list(call = function(method) hc(frame), summarise = function(dag) unname(arcs(dag)))
   },
-  fit = function(data, parents) {
+  fit = function(data, parents, reads = FALSE) {
     frame <- factors_in(data)
     dag <- empty.graph(names(frame))
     arcs(dag) <- cbind(from = unlist(parents), to = rep(names(parents), lengths(parents)))
     list(
       call = function(case) {
         force(case)  # Evaluating it is what counts the call.
-        bn.fit(dag, frame, replace.unidentifiable = TRUE)
+        bn.fit(dag, if (reads) factors_in(data) else frame, replace.unidentifiable = TRUE)
       },
       summarise = function(net) lapply(net, function(node) as.vector(node$prob))
     )

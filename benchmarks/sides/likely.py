@@ -166,9 +166,9 @@ def gaussian(path):
     return lambda given: network.marginals(given).to_numpy(), summarise
 
 
-def fit(data, parents):
-    frame = _categories(data)
-    return lambda _: lk.fit(parents, frame, prior=0), _tables
+def fit(data, parents, reads=False):
+    source = data if reads else _categories(data)
+    return lambda _: lk.fit(parents, source, prior=1e-9), _tables
 
 
 def em(data, parents, iterations):

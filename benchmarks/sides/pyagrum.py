@@ -159,11 +159,16 @@ def learn(data, threads="all"):
     )
 
 
-def fit(data, parents, threads):
-    learner = _learner(data, threads)
-    learner.useSmoothingPrior(1e-9)  # It refuses unseen settings.
-    dag = _dag(learner, parents)
-    return lambda _: learner.learnParameters(dag), _tables
+def fit(data, parents, threads, reads=False):
+    loaded = _learner(data, threads)
+    dag = _dag(loaded, parents)
+
+    def call(_):
+        learner = _learner(data, threads) if reads else loaded
+        learner.useSmoothingPrior(1e-9)  # It refuses unseen settings.
+        return learner.learnParameters(dag)
+
+    return call, _tables
 
 
 def em(data, parents, iterations, threads):

@@ -11,14 +11,17 @@ from benchmarks.suites.learn import PEERS
 
 SLOW = True
 SIZES = 2000, 20_000, 200_000
-COUNTED = [(name, rows) for name in ("child", "alarm", "random60") for rows in SIZES]
+COUNTED = [(name, rows) for name in ("alarm", "random60") for rows in SIZES]
 WITH_BLANKS = [(name, 2000) for name in ("asia", "child", "alarm", "random30")] + [("asia", 20_000)]
 OUR_ITERATIONS, THEIR_ITERATIONS = 30, 2
 
 
 def run(options):
-    jobs = (_job(sample, "fit") for sample in samples(options, COUNTED))
-    report.compare(options, "Fitting tables", jobs, PEERS, agree=lambda _, a, b: _alike(a, b, 1e-6))
+    for title, reads in (("rows already loaded", False), ("a CSV file", True)):
+        jobs = (_job(sample, "fit").but(reads=reads) for sample in samples(options, COUNTED))
+        report.compare(
+            options, f"Tables from {title}", jobs, PEERS, agree=lambda _, a, b: _alike(a, b, 1e-6)
+        )
     peers = options.chosen_peers("pyagrum")
     table = report.Comparison("An iteration of EM, with its share of the setting up", peers)
     for sample in samples(options, WITH_BLANKS, blanks=0.2):
