@@ -21,7 +21,7 @@ INVALID = {
     "huji_carpo.bif": "N117 has no table",
     "export_bn15a.dsc": "vars has a second row",
 }
-UNSUPPORTED = re.compile(r"class_cg|disconnected|_equation\.|dynamic|_mau_e|credal/agrum")
+UNSUPPORTED = re.compile(r"class_cg|disconnected|hybrid_equation|dynamic|_mau_e|credal/agrum")
 MODEL_FILE = re.compile(r".*\.(bif|dne|dsc|net|oobn|uai|xdsl|xml|bifxml|json)(\.gz)?")
 
 
