@@ -131,7 +131,8 @@ def test_expected_counts_match_enumeration(in_lanes, seed, blank_columns):
         if not in_lanes:
             patch.setattr(expectation, "_in_lanes", lambda *_: None)
         fitted = lk.fit(net, data, iterations=4, tolerance=0)
-    for name, counts in expected_counts(fitted, data).items():
+    filled = data.filter(pl.any_horizontal(pl.all().is_not_null()))
+    for name, counts in expected_counts(fitted, filled).items():
         assert fitted.report.counts[name] == pytest.approx(counts)
     assert fitted.report.log_likelihood == pytest.approx(log_likelihood(fitted, data))
 

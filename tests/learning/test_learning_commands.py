@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -75,3 +76,20 @@ def test_public_data_goes_from_learn_to_predict(corpus, name):
     assert run("predict", "net.json", path, target, "-o", "answers.csv").status == 0
     sums = pl.read_csv("answers.csv").sum_horizontal()
     assert sums.to_list() == pytest.approx([1] * pl.read_csv(path, infer_schema=False).height)
+
+
+@pytest.mark.parametrize("options", [(), ("--weights", "size"), ("--continuous", "size")])
+def test_a_spreadsheets_empty_rows_change_nothing(options):
+    Path("padded.csv").write_text(DATA.write_csv() + ("," * (DATA.width - 1) + "\n") * 5000)
+    clean = run("learn", "rows.csv", *options)
+    assert (clean.status, clean.out) == (0, run("learn", "padded.csv", *options).out)
+
+
+def test_the_report_names_states_that_may_be_meant_as_blanks():
+    Path("ports.csv").write_text("Port,Deck\nC,None\nNA,top\nS,top\n")
+    out = run("learn", "ports.csv").out
+    assert "not as a blank:\n  Port = NA\nFound" in out
+
+
+def test_columns_with_commas_between_are_named_as_the_mistake():
+    assert "repeat the option" in run("learn", "rows.csv", "--ignore", "a, size").err

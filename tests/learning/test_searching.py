@@ -232,9 +232,10 @@ def test_independence_tests_match_scipy(test, power):
 @pytest.mark.parametrize("blanks", [0, 0.25])
 def test_the_true_class_is_found(method, blanks):
     net = chain(5) if method == "hill-climbing" else diamond()
-    learned = lk.learn(with_blanks(net.sample(8000, seed=1), blanks), method=method)
+    data = with_blanks(net.sample(8000, seed=1), blanks)
+    learned = lk.learn(data, method=method)
     assert structural_distance(learned, net) == 0
-    assert learned.report.rows == 8000
+    assert learned.report.rows == sum(set(row) != {None} for row in data.rows())
 
 
 @pytest.mark.parametrize("method", [*SEARCHES, "chow-liu"])

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -101,11 +102,20 @@ class Reading:
         cells = pl.DataFrame([column for column in frame if column.name in chosen])
         if not cells.width:
             raise FileFormatError(f"{tables.place(source)} has no column to learn from.")
-        batch = Batch(cells, None, frame[tables.ROW], source if is_path(source) else None)
+        filled = _filled_rows(cells)
+        path = source if is_path(source) else None
+        batch = Batch(cells[filled], None, frame[tables.ROW][filled], path)
         if self.weights is None:
             return batch
         column = frame[apart[weights[0]]] if weights else _as_column(self.weights, frame.height)
-        return replace(batch, weights=_checked_weights(column, batch))
+        return replace(batch, weights=_checked_weights(column[filled], batch))
+
+
+def _filled_rows(cells: pl.DataFrame) -> pl.Series | slice:
+    """Spreadsheets leave empty rows behind. They say nothing, but would swell the sample."""
+    if not all(column.has_nulls() for column in cells):
+        return slice(None)
+    return reduce(or_, (column.is_not_null() for column in cells)).arg_true()
 
 
 def _in_partition(batch: Batch, name: str) -> Batch:

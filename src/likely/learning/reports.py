@@ -11,6 +11,7 @@ import numpy as np
 
 from likely.arrays import Array, Floats
 from likely.errors import listing
+from likely.formats.tables.cells import MISSING
 from likely.learning.em import Convergence
 from likely.learning.equivalence import EquivalenceClass
 from likely.models.network import Network
@@ -81,6 +82,16 @@ class Report:
             lines.append(f"{name} for {describe_setting(parents, int(rows[0]))}{more}")
         return lines
 
+    def _marker_lines(self) -> list[str]:
+        """`NA` may be North America, so only the user knows. `None` is nearly always a state."""
+        markers = MISSING - {"none"}
+        return [
+            f"{variable.name} = {state}"
+            for variable in self._description.variables
+            for state in variable.states
+            if str(state).casefold() in markers
+        ]
+
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data, fit for JSON."""
         names = ("rows", "weight", "blanks", "log_likelihood", "unsupported")
@@ -105,6 +116,7 @@ class Report:
             lines.append(f"EM {outcome} {em.iterations} iterations{starts}.")
         binned = [variable for variable in self._description.variables if variable.bins]
         lines += _section("Bins:", [f"{v.name}: {listing(v.states)}" for v in binned])
+        lines += _section("Read as a state, and not as a blank:", self._marker_lines())
         lines += _section("No row supports:", self.unsupported_lines())
         if self.search:
             lines += _search_lines(self.search)

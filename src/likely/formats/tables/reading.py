@@ -154,6 +154,8 @@ def found_columns(source: Any, present: list[str], columns: Sequence[str] | None
     for name in columns or ():
         if name not in found:
             hint = suggestion(name, present) or f" Its columns are {listing(present)}."
+            if {part.strip() for part in str(name).split(",")} <= set(present):
+                hint = " Name the columns one by one; on the command line, repeat the option."
             raise MissingColumn(f"{place(source)} has no column {name!r}.{hint}")
     return found
 
