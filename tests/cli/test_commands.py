@@ -85,3 +85,25 @@ likely.example("asia").p("lung or tub | smoke, not xray")
 print(sorted({"numba", "polars", "scipy", "pandas", "rich"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_marginals_of_some_variables():
+    found = run("marginals", "asia", "smoke", "--only", "lung, TUB", "--only", "lung", "--json")
+    assert list(json.loads(found.out)) == ["lung", "tub"]
+    assert json.loads(found.out)["tub"] == approx({"true": 0.0104, "false": 0.9896})
+    assert "Did you mean 'lung'" in run("marginals", "asia", "--only", "lungs").err
+
+
+def test_info_lists_the_titles_of_variables(tmp_path):
+    (tmp_path / "titled.net").write_text(
+        'net {} node N1 {label = "Worn bearing"; states = ("y" "n");}'
+        " potential (N1) {data = (.1 .9);}"
+    )
+    assert "N1        Worn bearing  y, n" in run("info", tmp_path / "titled.net").out
+    assert "title" not in run("info", "asia").out.split("\n\n")[1]
+
+
+def test_marginals_of_some_variables_with_densities():
+    everything = json.loads(run("marginals", "temperature", "--json").out)
+    some = json.loads(run("marginals", "temperature", "--only", "Temp, Rain", "--json").out)
+    assert list(some.items()) == [(name, everything[name]) for name in ("Temp", "Rain")]

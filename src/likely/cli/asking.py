@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import chain
 from typing import Annotated, Any
 
 import typer
@@ -65,6 +66,9 @@ def marginals(
     conditions: Annotated[
         str | None, typer.Argument(metavar="[EVIDENCE]", help="The same as --given.")
     ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="NAMES", help="The variables. [default: all]")
+    ] = None,
     given: Conditions = None,
     evidence: EvidenceFile = None,
     memory: Memory = None,
@@ -73,6 +77,9 @@ def marginals(
     """Print the distribution of every variable."""
     with lk.limits(memory=memory):
         found = open_model(model).marginals([conditions, evidence_of(given, evidence)])
+    if only:
+        lists = [[text] if text in found else map(str.strip, text.split(",")) for text in only]
+        found = found.only(*chain.from_iterable(lists))
     if as_json:
         print_json(found.to_dict())
     else:

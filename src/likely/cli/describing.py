@@ -63,11 +63,7 @@ def info(
             if (given or not decisions) and not continuous and not opened.has_ranges
             else None
         )
-    variables = [
-        {"name": name, "states": opened.states(name)}
-        | ({"parents": opened.parents(name)} if is_network else {})
-        for name in opened.variables
-    ]
+    variables = _variables(opened)
     if as_json:
         print_json({**facts, "plan": plan, "variables": variables})
         return
@@ -76,8 +72,21 @@ def info(
         (name.replace("_", " "), _shown(value)) for name, value in facts.items() if value != ""
     ]
     print(columns([*summary, *([("all marginals", _plan_text(plan))] if plan else [])]), end="\n\n")
-    rows = [(each["name"], *map(listing, list(each.values())[1:])) for each in variables]
+    rows = [[v if isinstance(v, str) else listing(v) for v in each.values()] for each in variables]
     print(columns([("variable", *list(variables[0])[1:]), *rows]))
+
+
+def _variables(model: Any) -> list[dict[str, Any]]:
+    """A file's author knows its variables by their titles, while questions need their names."""
+    notes = model.notes.variables
+    titles = {name: notes[name].title for name in notes if notes[name].title not in ("", name)}
+    return [
+        {"name": name}
+        | ({"title": titles.get(name, "")} if titles else {})
+        | {"states": model.states(name)}
+        | ({"parents": model.parents(name)} if isinstance(model, lk.Network) else {})
+        for name in model.variables
+    ]
 
 
 def _plan(model: lk.Model, given: Conditions) -> dict[str, Any]:

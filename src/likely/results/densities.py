@@ -194,6 +194,9 @@ class MixedMarginals(Marginals):
     def __getitem__(self, name: str) -> Any:
         return self._result(self._variables.index(name, NoSuchKey))
 
+    def _of(self, chosen: Variables) -> Marginals:
+        return MixedMarginals(chosen, lambda position: self[chosen[position].name])
+
     def to_numpy(self) -> Floats:
         if self._moments is not None:
             return self._moments.flatten()

@@ -126,6 +126,13 @@ class Marginals(Mapping[str, Table]):
     def __len__(self) -> int:
         return len(self._variables)
 
+    def only(self, *names: str) -> Marginals:
+        """Those of some variables, in this order."""
+        return self._of(Variables(dict.fromkeys(map(self._variables.named, names))))
+
+    def _of(self, chosen: Variables) -> Marginals:
+        return Marginals(chosen, np.array([p for v in chosen for p in self[v.name].to_numpy()]))
+
     def to_numpy(self) -> Floats:
         """All the tables end to end, in the order of the model's variables."""
         return self._values.copy()
