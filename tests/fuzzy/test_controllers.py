@@ -309,3 +309,8 @@ def test_odd_names_and_several_outputs():
 def test_mistakes_are_named(make, message):
     with pytest.raises(lk.LikelyError, match=message):
         make()
+
+
+def test_inputs_by_position_are_asked_for_by_name():
+    with pytest.raises(lk.QueryError, match="a dict with the inputs service, food"):
+        lk.example("tipper")([3, 8])

@@ -149,7 +149,7 @@ class Controller:
             inputs = inputs.to_dict()
         if inputs is None or isinstance(inputs, Mapping):
             return by_input(self._system.inputs, {**(inputs or {}), **named})
-        if named or isinstance(inputs, int | float | tuple | np.ndarray):
+        if named or isinstance(inputs, int | float | tuple | list | np.ndarray):
             raise QueryError(f"Give a table, or a dict with the inputs {listing(self.inputs)}.")
         return None
 
