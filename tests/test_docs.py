@@ -35,3 +35,11 @@ def test_examples(page, tmp_path, monkeypatch):
 def test_links(page):
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_sections(page):
+    for target, section in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+        text = (page.parent / (target or page.name)).read_text("utf-8").lower()
+        headings = re.findall(r"^#+ (.*)", text, re.M)
+        assert section in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
