@@ -12,6 +12,7 @@ import polars as pl
 
 from likely.arrays import Floats
 from likely.errors import FileFormatError, listing
+from likely.formats.tables.codes import distinct
 from likely.formats.tables.columns import map_columns
 from likely.formats.tables.numerals import measurements
 from likely.formats.tables.states import plain_values
@@ -75,18 +76,16 @@ class Tally:
 
 
 def _merged(numbers: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    distinct, groups = np.unique(numbers + 0.0, return_inverse=True)
-    return distinct, np.bincount(groups, weights, len(distinct)).astype(float)
+    values, groups = np.unique(numbers + 0.0, return_inverse=True)
+    return values, np.bincount(groups, weights, len(values)).astype(float)
 
 
 def _summed(cells: pl.Series, weights: Floats | None) -> tuple[pl.Series, Floats]:
-    frame = cells.alias("cell").to_frame()
-    if weights is None:
-        sums = frame.group_by("cell").len("weight")
-    else:
-        sums = frame.hstack([pl.Series("weight", weights)]).group_by("cell").sum()
-    sums = sums.drop_nulls() if cells.has_nulls() else sums
-    return sums["cell"], sums["weight"].to_numpy().astype(float)
+    found, numbers = distinct(cells)
+    sums = np.bincount(numbers, weights, len(found)).astype(float)
+    if not found.has_nulls():
+        return found, sums
+    return found.drop_nulls(), sums[found.is_not_null().to_numpy()]
 
 
 class Tallies(dict[str, Tally]):
@@ -97,8 +96,8 @@ class Tallies(dict[str, Tally]):
 
 
 def tallies_of(batch: Batch) -> Tallies:
-    def tally(column: pl.Series) -> Tally:
-        filled, kind = len(column) - column.null_count(), column.dtype
+    def tally(column: pl.Series, kind: pl.DataType) -> Tally:
+        filled = len(column) - column.null_count()
         if isinstance(kind, pl.Enum):  # Its type lists its states.
             return Tally(kind.categories, np.ones(len(kind.categories)), filled, is_declared=True)
         if kind == pl.Object or kind.is_nested():
@@ -106,6 +105,7 @@ def tallies_of(batch: Batch) -> Tallies:
             column = pl.Series(texts, dtype=pl.String)
         return Tally(*_summed(column, batch.weights), filled).bounded()
 
-    frame = batch.frame
-    found = map_columns(tally, frame.get_columns(), cells=frame.height * frame.width)
+    frame, kinds = batch.frame, batch.frame.dtypes
+    cells = frame.height * sum(not isinstance(kind, pl.Enum) for kind in kinds)
+    found = map_columns(tally, frame.get_columns(), kinds, cells=cells)
     return Tallies(zip(frame.columns, found, strict=True))

@@ -55,7 +55,8 @@ def encode_frame(frame: pl.DataFrame, variables: Iterable[Variable]) -> Array:
         else:
             _encode_into(row, frame[name], variable)
 
-    map_columns(fill, codes, listed, cells=codes.size)
+    effort = len(listed) - len(enums) * 7 // 8  # An Enum takes an eighth of the time.
+    map_columns(fill, codes, listed, cells=effort * frame.height)
     return codes
 
 
@@ -98,6 +99,13 @@ def _encode_labels(codes: Array, column: pl.Series, variable: Variable) -> None:
     if len(column) <= _FEW_ROWS or column.dtype == pl.Object:
         codes[:] = _looked_up(column, variable)
         return
+    cells, numbers = distinct(column)
+    meanings = _looked_up(cells, variable)
+    _translate.sized(len(column) / 4)(numbers, np.array(meanings, codes.dtype), codes)
+
+
+def distinct(column: pl.Series) -> tuple[pl.Series, Array]:
+    """The distinct cells, null among them, and for each row the position of its own."""
     column = nameless(column)
     hashes = column.hash().to_numpy().view(np.int64)
     numbers = np.empty(len(column), np.uint32)
@@ -106,10 +114,8 @@ def _encode_labels(codes: Array, column: pl.Series, variable: Variable) -> None:
         table, first_rows = np.zeros(slots, np.int64), np.empty(slots, np.int64)
         found = _number_distinct.sized(len(column))(hashes, table, first_rows, numbers)
         if found >= 0:
-            break
+            return column[first_rows[:found]], numbers
         slots *= 16
-    meanings = _looked_up(column.gather(first_rows[:found]), variable)
-    _translate.sized(len(column) / 4)(numbers, np.array(meanings, codes.dtype), codes)
 
 
 def _looked_up(column: pl.Series, variable: Variable) -> list[int]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import polars as pl
+
+from likely.threads import in_parallel
 
 _THREADED_CELLS = 500_000
 _T = TypeVar("_T")
@@ -21,5 +22,4 @@ def map_columns(function: Callable[..., _T], *columns: Iterable[Any], cells: int
     """Like `map`, on threads where there are enough cells in all to repay them."""
     if cells < _THREADED_CELLS:
         return list(map(function, *columns))
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        return list(pool.map(function, *columns))
+    return in_parallel(lambda arguments: function(*arguments), list(zip(*columns, strict=True)))

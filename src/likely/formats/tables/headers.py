@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from urllib.parse import unquote
 
 from likely.errors import FileFormatError
@@ -11,6 +12,7 @@ from likely.formats.tables.cells import bare
 from likely.formats.tables.grids import Record, extent
 
 
+@lru_cache(maxsize=4096)  # The search for the header meets the same cells again and again.
 def name_key(name: str) -> str:
     """What is left of a name without its letter case, spacing, quotes and URL escapes."""
     return " ".join(unquote(bare(name)).casefold().split())
