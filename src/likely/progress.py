@@ -21,8 +21,7 @@ class Progress:
     only the first shows. A total of None gives a bar without an end.
     """
 
-    def __init__(self, label: str, total: float | None, *, shown: bool = True) -> None:
-        self._shown = shown
+    def __init__(self, label: str, total: float | None) -> None:
         self._label = label
         self._total = total
         self._done = 0.0
@@ -30,7 +29,7 @@ class Progress:
 
     def __enter__(self) -> Progress:
         self._start = time.monotonic()
-        self._has_screen = self._shown and _is_watched() and _screen.acquire(blocking=False)
+        self._has_screen = _is_watched() and _screen.acquire(blocking=False)
         return self
 
     def advance(self, amount: float = 1) -> None:

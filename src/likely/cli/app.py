@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -48,7 +49,7 @@ def _likely(
     """
 
 
-for command in (
+_COMMANDS: tuple[Callable[..., None], ...] = (
     asking.query,
     asking.marginals,
     asking.most_likely,
@@ -65,5 +66,6 @@ for command in (
     *serving.COMMANDS,
     describing.convert,
     describing.examples,
-):
+)
+for command in _COMMANDS:
     app.command()(command)

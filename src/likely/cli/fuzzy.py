@@ -59,17 +59,17 @@ def fuzzy(
                 raise lk.QueryError(f"The result would replace {source}. Choose another --output.")
         write_table(controller.batches(data, keep=keep or (), status=status), output, as_json)
     elif gaps:
-        _print_gaps(controller, _pairs(controller, words), as_json)
+        _print_gaps(controller, input_pairs(controller, words), as_json)
     elif not words:
         raise lk.QueryError(
             f"Give a table, or NAME=VALUE for each of {listing(controller.inputs)}."
         )
     elif explain:
-        _print_firing(controller, _pairs(controller, words), as_json)
+        _print_firing(controller, input_pairs(controller, words), as_json)
     elif as_json:
-        print_json(_finite(controller(_pairs(controller, words))))
+        print_json(_finite(controller(input_pairs(controller, words))))
     else:
-        found = controller(_pairs(controller, words))
+        found = controller(input_pairs(controller, words))
         print(columns((name, f"{value:.6g}") for name, value in found.items()))
 
 
@@ -82,7 +82,7 @@ def _open(system: str, block: str | None) -> Controller:
     return opened
 
 
-def _pairs(controller: Controller, words: list[str]) -> dict[str, float]:
+def input_pairs(controller: Controller, words: list[str]) -> dict[str, float]:
     from likely.formats.source import parse_numbers
     from likely.fuzzy.readings import input_name
 

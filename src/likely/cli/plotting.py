@@ -44,14 +44,14 @@ def plot(
     memory: Memory = None,
 ) -> None:
     """Draw a model or a question, as in: likely plot asia -g "smoke, xray" -o asia.svg"""
-    from likely.cli.fuzzy import _pairs
+    from likely.cli.fuzzy import input_pairs
     from likely.plots.style import format_of, save, without_windows
 
     format_of(output)
     opened, words = open_any(model), subjects or []
     with lk.limits(memory=memory), without_windows():
         if is_controller(opened):
-            inputs = _pairs(opened, [*[word for word in words if "=" in word], *(given or [])])
+            inputs = input_pairs(opened, [*[word for word in words if "=" in word], *(given or [])])
             names = [word for word in words if "=" not in word]
             ax = opened.plot(*names, given=inputs, kind=kind, hedges=hedge or ())
         elif hedge:

@@ -24,7 +24,8 @@ def all_but(first_slot: int, states: int, state: int) -> bytes:
 
 def outside(first_slot: int, allowed: Flags) -> bytes:
     """The slots that a set of states excludes."""
-    edges = np.flatnonzero(np.diff(allowed, prepend=True, append=True))
+    padded = np.concatenate(([True], allowed, [True]))
+    edges = np.flatnonzero(padded[1:] != padded[:-1])
     return (edges + first_slot).astype("<u4").tobytes()
 
 
@@ -33,7 +34,7 @@ def allowed_states(excluded: bytes, first_slot: int, states: int) -> list[int]:
     ranges = np.frombuffer(excluded, "<u4").reshape(-1, 2)
     slots = first_slot + np.arange(states)
     is_excluded = (ranges[:, :1] <= slots) & (slots < ranges[:, 1:])
-    return [int(state) for state in (~is_excluded.any(axis=0)).nonzero()[0]]
+    return np.flatnonzero(~is_excluded.any(axis=0)).tolist()
 
 
 def slot_weights(slots: Ints, excluded: bytes, weights: Weights) -> Floats:

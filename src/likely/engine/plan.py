@@ -130,9 +130,13 @@ class Plan:
     ) -> Iterator[tuple[dict[int, int], Machine, Swept]]:
         """Run each slice that the evidence leaves, and give its sliced states and its run."""
         machine = self.machine
+        if not self.sliced:
+            with machine.swept(excluded, weights, precise=precise) as swept:
+                yield {}, machine, swept
+            return
         spans = [(int(machine.slots[v]), int(self.problem.sizes[v])) for v in self.sliced]
         choices = [allowed_states(excluded, *span) for span in spans]
-        with Progress("Computing", math.prod(map(len, choices)), shown=bool(choices)) as progress:
+        with Progress("Computing", math.prod(map(len, choices))) as progress:
             for states in product(*choices):
                 pairs = zip(spans, states, strict=True)
                 in_slice = excluded + b"".join([all_but(*span, state) for span, state in pairs])

@@ -10,6 +10,7 @@ import heapq
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,18 +30,27 @@ class Route(NamedTuple):
 
     steps: Ints
     axes: Ints
+    widest: int  # The most settings of any step.
+    settings: int  # Those of all steps.
+
+
+_routes = WeakKeyDictionary[Machine, Route]()
 
 
 def route_of(machine: Machine) -> Route:
     """With maximised variables the route settles those alone, and otherwise all that are free."""
+    return _routes.get(machine) or _routes.setdefault(machine, _new_route(machine))
+
+
+def _new_route(machine: Machine) -> Route:
     nodes, scopes, _, descent = machine.layout
     steps = np.empty((len(nodes) // 2, 6), np.int64)
     axes = np.empty((int(nodes[:, WIDTH].sum()), 4), np.int64)
     only_best = bool(machine.problem.maximised)
     find = _find_route.sized(20 * len(nodes))
-    return Route(
-        steps[: find(nodes, scopes, descent, machine.leaves.sizes, only_best, steps, axes)], axes
-    )
+    steps = steps[: find(nodes, scopes, descent, machine.leaves.sizes, only_best, steps, axes)]
+    settings = steps[:, SETTINGS]
+    return Route(steps, axes, int(settings.max(initial=1)), int(settings.sum()))
 
 
 @Kernel
@@ -108,9 +118,9 @@ def _settle(steps: Ints, step: int, axes: Ints, setting: int, worlds: Array, wor
 
 def draw(route: Route, swept: Swept, uniforms: Floats, worlds: Array) -> None:
     """Fill `worlds[variable, i]` with exact samples, using `uniforms[step, i]`."""
-    most = int(route.steps[:, SETTINGS].max(initial=1))
-    work = 5 * int(route.steps[:, SETTINGS].sum()) * worlds.shape[1]
-    _draw.sized(work)(*route, swept.tables, swept.memory, swept.exponents, most, uniforms, worlds)
+    kernel = _draw.sized(5 * route.settings * worlds.shape[1])
+    numbers = swept.tables, swept.memory, swept.exponents
+    kernel(route.steps, route.axes, *numbers, route.widest, uniforms, worlds)
 
 
 @Kernel
@@ -154,9 +164,8 @@ def best_worlds(machine: Machine, swept: Swept, most: int) -> Iterator[tuple[flo
     after, and take the best from there on.
     """
     route, variables = route_of(machine), len(machine.leaves.sizes)
-    rank = _rank.sized(5 * most * int(route.steps[:, SETTINGS].sum()))
-    arrays = (*route, swept.tables, swept.memory, swept.exponents)
-    widest = int(route.steps[:, SETTINGS].max(initial=1))
+    rank = _rank.sized(5 * most * route.settings)
+    arrays = (route.steps, route.axes, swept.tables, swept.memory, swept.exponents)
     waiting: list[tuple[float, tuple[int, ...]]] = [(-swept.log_total, ())]
     for left in reversed(range(most)):
         if not waiting:
@@ -164,7 +173,7 @@ def best_worlds(machine: Machine, swept: Swept, most: int) -> Iterator[tuple[flo
         cost, lowered = heapq.heappop(waiting)
         ranks = np.bincount(np.array(lowered, np.int64), minlength=len(route.steps))
         world, regrets = np.zeros((variables, 1), np.int64), np.empty(len(ranks))
-        rank(*arrays, widest, ranks, world, regrets)
+        rank(*arrays, route.widest, ranks, world, regrets)
         yield -cost, world[:, 0].tolist()
         if not left:
             return

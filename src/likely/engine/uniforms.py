@@ -21,7 +21,8 @@ class Uniforms:
         """Multiples of 2**-53 from 0 up to, but not including, 1."""
         numbers = np.empty((-(-rows * columns // STREAMS), STREAMS))
         with np.errstate(over="ignore"):  # Sums wrap round on purpose.
-            _fill.sized(4 * numbers.size)(*self._state, numbers)
+            first, second, third, fourth = self._state
+            _fill.sized(4 * numbers.size)(first, second, third, fourth, numbers)
         return numbers.reshape(-1)[: rows * columns].reshape(rows, columns)
 
 
