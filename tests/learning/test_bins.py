@@ -43,6 +43,8 @@ def test_questions_take_numbers(question, answer):
         ("ill | Age > 18", "part of the bin"),
         ("Age <= 18", "part of the bin"),
         ("Age = 31", "after the bar"),
+        ({"Age": 31}, "after the bar"),
+        ({"Age": {31, 50}}, "after the bar"),
         ("ill | Age != 31", "after the bar"),
         ("Age + 1 > 19", "no value to calculate with"),
     ],

@@ -26,7 +26,7 @@ _PACK = _PackType("Pack")
 register_model(_PackType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def _lower(function: Any, typer: Callable[..., Any], emit: Callable[..., Any]) -> None:
+def lower(function: Any, typer: Callable[..., Any], emit: Callable[..., Any]) -> None:
     """Compile `function` as `emit(builder, *arguments)`, with arrays as pointers and int64s."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -69,12 +69,12 @@ def _pick(builder: Any, vector: Any, lanes: list[int]) -> Any:
     )
 
 
-def _splat(builder: Any, value: Any) -> Any:
+def splat(builder: Any, value: Any) -> Any:
     blank = ir.Constant(ir.VectorType(value.type, PACK), None)
     return _pick(builder, builder.insert_element(blank, value, _I32(0)), [0] * PACK)
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
@@ -107,10 +107,10 @@ def _combine(builder: Any, a: Any, b: Any, maximise: Any) -> Any:
 def _load(builder: Any, memory: Any, at: Any, step: Any, mask: Any) -> Any:
     def contiguous() -> Any:
         arguments = (_whole(builder, memory, at), _ALIGNMENT, _lanes(builder, mask), _ZEROS)
-        return _call(builder, f"llvm.masked.load.v{PACK}f64.p0", _VECTOR, *arguments)
+        return call(builder, f"llvm.masked.load.v{PACK}f64.p0", _VECTOR, *arguments)
 
     def repeated() -> Any:
-        return _splat(builder, builder.load(builder.gep(memory, [at])))
+        return splat(builder, builder.load(builder.gep(memory, [at])))
 
     def gathered() -> Any:
         pack = _ZEROS
@@ -148,7 +148,7 @@ def _store(
 
         def contiguous() -> None:
             arguments = (value, _whole(builder, memory, at), _ALIGNMENT, _lanes(builder, mask))
-            _call(builder, f"llvm.masked.store.v{PACK}f64.p0", ir.VoidType(), *arguments)
+            call(builder, f"llvm.masked.store.v{PACK}f64.p0", ir.VoidType(), *arguments)
 
         def scattered() -> None:
             # Backwards, so that the first lane overwrites what the unused ones left in its place.
@@ -161,7 +161,7 @@ def _store(
     _choose(builder, _equals(builder, step, 0), folded, spread)
 
 
-_lower(zeros, lambda: _PACK, lambda builder: _ZEROS)
-_lower(load, lambda memory, at, step, mask: _PACK, _load)
-_lower(fold, lambda total, x, y, maximise: _PACK, _fold)
-_lower(store, lambda memory, at, step, mask, pack, adds, maximise: types.none, _store)
+lower(zeros, lambda: _PACK, lambda builder: _ZEROS)
+lower(load, lambda memory, at, step, mask: _PACK, _load)
+lower(fold, lambda total, x, y, maximise: _PACK, _fold)
+lower(store, lambda memory, at, step, mask, pack, adds, maximise: types.none, _store)

@@ -17,7 +17,7 @@ from likely.inference.goals import Goal
 from likely.inference.interventions import acting_on_question
 from likely.inference.planning import remember
 from likely.inference.queries import Context
-from likely.language.binding import Compound, Term, variables_in
+from likely.language.binding import Compound, Term, refuse_measurement, variables_in
 from likely.language.events import Event
 from likely.language.parser import parse_question
 from likely.language.syntax import Question
@@ -36,6 +36,10 @@ def as_question(asked: object) -> Question:
 def event_and_conditions(context: Context, asked: Askable) -> tuple[list[Holds], list[Holds]]:
     """The propositions before the bar and after it."""
     if isinstance(asked, Mapping):
+        for name, states in asked.items():
+            variable = context.variables.named(name)
+            for state in states if isinstance(states, set | frozenset | list | tuple) else [states]:
+                refuse_measurement(variable, state)
         return [f for f in read_findings(asked, context.variables) if isinstance(f, Holds)], []
     question = as_question(asked)
     variables = context.variables

@@ -226,14 +226,19 @@ def _equality(left: Expression, right: Expression, variables: Variables) -> Boun
     other = _variable_not_state(right, variables[position], variables)
     if other is not None:
         return _same_state(variables, position, other)
-    variable, state = variables[position], right.state if isinstance(right, Label) else right.text
+    state = right.state if isinstance(right, Label) else right.text
+    refuse_measurement(variables[position], state)
+    return one_of(variables, position, [state])
+
+
+def refuse_measurement(variable: Variable, state: object) -> None:
+    """As an event, one number would get the probability of its whole bin."""
     if variable.is_measurement(state):
         name, holder = spell_name(variable.name), variable.states[variable.index(state)]
         raise QueryError(
             f"{variable.name} is known only by its bins, so `{name} = {state}` can be a finding "
             f"after the bar, and nothing else. For its bin write `{name} = {spell_state(holder)}`."
         )
-    return one_of(variables, position, [state])
 
 
 def _variable_not_state(word: Expression, subject: Variable, variables: Variables) -> int | None:

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 
 from likely.engine.packs import PACK
-from likely.engine.packs_llvm import _call, _lower, _splat
+from likely.engine.packs_llvm import call, lower, splat
 from likely.learning.overlaps import add_overlaps
 
 _WORDS = ir.VectorType(ir.IntType(64), PACK)
@@ -21,10 +21,10 @@ def _add_overlaps(
         builder.bitcast(builder.gep(array, [index]), _WORDS.as_pointer())
         for array, index in ((counts, at), (words, start))
     )
-    shared = builder.and_(builder.load(source, align=8), _splat(builder, mask))
-    ones = _call(builder, f"llvm.ctpop.v{PACK}i64", _WORDS, shared)
-    more = builder.shl(ones, _splat(builder, shift))
+    shared = builder.and_(builder.load(source, align=8), splat(builder, mask))
+    ones = call(builder, f"llvm.ctpop.v{PACK}i64", _WORDS, shared)
+    more = builder.shl(ones, splat(builder, shift))
     builder.store(builder.add(builder.load(target, align=8), more), target, align=8)
 
 
-_lower(add_overlaps, lambda counts, at, words, start, mask, shift: types.none, _add_overlaps)
+lower(add_overlaps, lambda counts, at, words, start, mask, shift: types.none, _add_overlaps)
