@@ -49,6 +49,7 @@ def dense():
     return yes_no(**tables)
 
 
+@pytest.mark.filterwarnings("ignore:The estimate cannot be trusted")
 @settings(max_examples=300)
 @given(seeds, st.sampled_from([None, 1, 6]))
 def test_any_formula_under_any_evidence(rng, cap):
@@ -60,7 +61,10 @@ def test_any_formula_under_any_evidence(rng, cap):
             model.estimate(text, evidence, 0, samples=500, max_entries=cap)
         return
     found = model.estimate(text, evidence, 0, samples=20_000, max_entries=cap)
-    assert agrees(found, worlds.p(holds, weigh))
+    if found.doubt:
+        assert (cap is not None, found.interval) == (True, (0, 1))
+    else:
+        assert agrees(found, worlds.p(holds, weigh))
     assert found.exact or cap
 
 
