@@ -42,7 +42,7 @@ def log_sum(logs: Floats) -> float:
 def _lobatto() -> tuple[Floats, Floats]:
     """Points from 0 to 1 and their weights. They include the ends, where a tail has its peak."""
     legendre = np.polynomial.Legendre.basis(_ORDER - 1)
-    points = np.concatenate([[-1], legendre.deriv().roots(), [1]])
+    points = np.concatenate([[-1], legendre.deriv().roots().real, [1]])
     return (points + 1) / 2, 1 / (_ORDER * (_ORDER - 1) * legendre(points) ** 2)
 
 
