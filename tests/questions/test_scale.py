@@ -125,3 +125,10 @@ def test_arithmetic_on_variables_with_many_states():
     )
     with pytest.raises(lk.TooLarge, match="distinct values"):
         network.dist("a * b", "a")
+
+
+def test_a_table_over_many_unrelated_variables():
+    chances = np.linspace(0.1, 0.9, 14)
+    network = lk.Network({f"c{i}": chance for i, chance in enumerate(chances)})
+    expected = functools.reduce(np.multiply.outer, ([chance, 1 - chance] for chance in chances))
+    np.testing.assert_allclose(network.joint().to_numpy(), expected)

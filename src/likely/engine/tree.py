@@ -44,6 +44,7 @@ class Tree(NamedTuple):
 
 def tree_from_order(leaves: Leaves, order: Ints, width: int) -> Tree:
     count = 2 * len(leaves.starts) - 3
+    width = max(width, int(np.count_nonzero(leaves.roles == KEPT)))  # All these meet at the root.
     nodes = np.zeros((count, 4), np.int64)
     tree = Tree(nodes, np.zeros((count, width + _SPARE_WIDTH), np.int64), np.zeros((count, 2)))
     _build.sized(30 * count)(
