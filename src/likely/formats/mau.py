@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from likely.errors import ModelError, QueryError, suggestion
 from likely.formats.drafts import Draft
 from likely.formats.markup import Element, XmlSource
+from likely.language.linear import ARITHMETIC, linear_form
 from likely.language.parser import parse_expression
-from likely.language.syntax import Expression, Name, Number, Operation, Word
 from likely.structure.graphs import topological_order
 
 COMBINERS = ("mau", "maux")
 
-_CONSTANT = ""
-_Sum = dict[str, float]  # The factor of each name, and the constant.
+_Sum = dict[str, float]  # The factor of each name.
 
 
 def apply_weights(source: XmlSource, draft: Draft, elements: Sequence[Element]) -> None:
@@ -62,37 +59,11 @@ def _terms(source: XmlSource, draft: Draft, element: Element, utilities: dict[st
         return dict(zip(parents, weights, strict=True))
     expression = source.one(element, "expression")
     try:
-        terms = _as_sum(parse_expression(expression.text))
+        parsed = parse_expression(expression.text)
+        form = linear_form(parsed, lambda word: ({word.text: 1.0}, 0.0), ARITHMETIC)
     except QueryError:
-        terms = None
-    if terms is None or terms.pop(_CONSTANT, 0) or not terms.keys() <= set(parents):
+        form = None
+    if form is None or form[1] or not form[0].keys() <= set(parents):
         what = f"{name} combines utilities as {source.excerpt(expression.text)}, not a weighted sum"
         raise source.unsupported(expression.line, what)
-    return dict.fromkeys(parents, 0.0) | terms
-
-
-def _as_sum(expression: Expression) -> _Sum | None:
-    if isinstance(expression, Word | Name):
-        return {expression.text: 1.0}
-    if isinstance(expression, Number):
-        return {_CONSTANT: float(expression.text)}
-    if not isinstance(expression, Operation):
-        return None
-    parts = [part for each in expression.parts if (part := _as_sum(each)) is not None]
-    if len(parts) < len(expression.parts):
-        return None
-    if expression.operator == "+":
-        total: _Sum = defaultdict(float)
-        for part in parts:
-            for name, factor in part.items():
-                total[name] += factor
-        return total
-    constants = [part[_CONSTANT] for part in parts if part.keys() == {_CONSTANT}]
-    others = [part for part in parts if part.keys() != {_CONSTANT}] or [{_CONSTANT: 1.0}]
-    scale = math.prod(constants)
-    if expression.operator == "invert" and constants and scale:
-        return {_CONSTANT: 1 / scale}
-    if expression.operator in ("*", "negate") and len(others) == 1:
-        scale *= -1 if expression.operator == "negate" else 1
-        return {name: factor * scale for name, factor in others[0].items()}
-    return None
+    return dict.fromkeys(parents, 0.0) | form[0]

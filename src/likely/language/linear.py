@@ -11,6 +11,8 @@ from likely.structure.variables import Variables
 
 Key = TypeVar("Key")
 
+ARITHMETIC = ("+", "*", "negate", "invert")
+
 
 def mentioned(expression: Expression, variables: Variables) -> Iterator[int]:
     """The variables that it names. A word compared with a variable that has that state is none."""
@@ -41,7 +43,9 @@ def is_continuous(expression: Expression, variables: Variables) -> bool:
 
 
 def linear_form(
-    expression: Expression, meaning: Callable[[Word | Name], tuple[dict[Key, float], float] | None]
+    expression: Expression,
+    meaning: Callable[[Word | Name], tuple[dict[Key, float], float] | None],
+    operators: tuple[str, ...] = (*ARITHMETIC, "abs", "min", "max"),
 ) -> tuple[dict[Key, float], float] | None:
     """The weights and the constant, if it is a weighted sum. `meaning` gives those of a word."""
     if isinstance(expression, Word | Name):
@@ -51,9 +55,9 @@ def linear_form(
     if not isinstance(expression, Operation):
         return None
     operator = expression.operator
-    if operator not in ("+", "*", "negate", "invert", "abs", "min", "max"):
+    if operator not in operators:
         return None
-    parts = [part for each in expression.parts if (part := linear_form(each, meaning))]
+    parts = [part for each in expression.parts if (part := linear_form(each, meaning, operators))]
     if len(parts) < len(expression.parts):
         return None
     if operator == "+":
