@@ -18,7 +18,7 @@ from likely.errors import FileFormatError, ImpossibleEvidence, QueryError
 from likely.formats import tables
 from likely.formats.tables.codes import unknown_cell
 from likely.formats.tables.numerals import measurements
-from likely.formats.tables.partitions import is_dask
+from likely.formats.tables.partitions import is_dask, mapped
 from likely.inference.distributions import Subject
 from likely.inference.prediction import Options, Predictor, answered_batches
 from likely.structure.laws import MAX_MAGNITUDE
@@ -27,8 +27,7 @@ from likely.structure.variables import Variable
 
 def predict(context: MixedContext, source: Any, targets: Sequence[Subject], options: Any) -> Any:
     if is_dask(source):
-        task = _Portable(context, targets, options)
-        return source.map_partitions(task, meta=task(source._meta), enforce_metadata=False)
+        return mapped(source, _Portable(context, targets, options))
     return tables.like(source, pl.concat(batches(context, source, targets, options)))
 
 

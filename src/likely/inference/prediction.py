@@ -18,7 +18,7 @@ from likely.errors import ImpossibleEvidence, QueryError, listing
 from likely.extras import require
 from likely.formats import tables
 from likely.formats.tables.codes import unknown_cell
-from likely.formats.tables.partitions import Partitions, is_dask, partitions_of
+from likely.formats.tables.partitions import Partitions, is_dask, mapped, partitions_of
 from likely.inference.distributions import Subject, positions_of
 from likely.inference.queries import Context
 from likely.inference.rows import RowPosteriors
@@ -51,8 +51,7 @@ class Options:
 
 def predict(context: Context, source: Any, targets: Sequence[Subject], options: Options) -> Any:
     if is_dask(source):
-        task = _Portable(context, targets, options)
-        return source.map_partitions(task, meta=task(source._meta), enforce_metadata=False)
+        return mapped(source, _Portable(context, targets, options))
     return tables.like(source, pl.concat(predict_batches(context, source, targets, options)))
 
 

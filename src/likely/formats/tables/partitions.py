@@ -98,3 +98,8 @@ def errors_in(partition: str) -> Iterator[None]:
         if partition:
             error.args = (f"In {partition}: {error}",)
         raise
+
+
+def mapped(frame: Any, task: Callable[[Any], Any]) -> Any:
+    """A Dask frame of the task's result on each partition. An empty one gives the columns."""
+    return frame.map_partitions(task, meta=task(frame._meta), enforce_metadata=False)
