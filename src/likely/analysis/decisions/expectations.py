@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Sequence
-from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -112,8 +111,7 @@ def _plan(
     except TooLarge as error:
         cause = str(error).partition(". ")[0]
         raise TooLarge(f"Cannot solve. {cause}. `likely.limits` raises the limits.") from None
-    diagram.planner.keep(key, copy(plan))  # One that has run would prepare for many more runs.
-    return plan
+    return diagram.planner.keep(key, plan)
 
 
 def expected(
