@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -94,6 +93,3 @@ def _report_coherence(beliefs: Beliefs, as_json: bool) -> None:
         print(f"The beliefs are incoherent.\n{book}" if book else "The beliefs are coherent.")
     if book:
         raise typer.Exit(1)
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (bounds,)

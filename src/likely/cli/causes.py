@@ -85,6 +85,3 @@ def identify(
 
 def _set_text(names: tuple[str, ...] | None) -> str:
     return "there is none" if names is None else ", ".join(names) or "the empty set"
-
-
-COMMANDS = (effect, counterfactual, identify)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -95,6 +94,3 @@ def _diagram(model: str) -> lk.Network:
     if not isinstance(opened, lk.Network):
         raise lk.QueryError(f"{model} has no decisions and no utility; only a network can.")
     return opened
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (solve, value_of_information)

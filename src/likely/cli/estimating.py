@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Annotated
 
@@ -54,6 +53,3 @@ def estimate(
         )
     else:
         print(found)
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (estimate,)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import likely as lk
-from likely.cli import causes
 from likely.cli.asking import Question
 from likely.cli.common import (
     AsJson,
@@ -128,12 +126,3 @@ def _finite(value: object) -> object:
 
 def _cell(value: object) -> object:
     return "never" if value is None else number(value) if isinstance(value, float) else value
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (
-    explain,
-    sensitivity,
-    impacts,
-    next_observations,
-    *causes.COMMANDS,
-)

@@ -161,6 +161,3 @@ def _settings(variable: Variable) -> str:
         return f"outside: {variable.outside}"
     default = "" if variable.default is None else f", default: {variable.default:g}"
     return f"{variable.defuzzifier} of {variable.aggregation}{default}"
-
-
-COMMANDS = (fuzzy,)

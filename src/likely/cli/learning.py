@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -215,6 +214,3 @@ def _binning(rules: list[str] | None) -> Any:
             message = f"--bins is like 5, Age=3, Age=18,65 or Zip=none; found {text!r}."
             raise typer.BadParameter(message) from None
     return found
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (fit, learn)

@@ -59,6 +59,3 @@ def plot(
         else:
             ax = opened.plot(*words, given=evidence_of(given, evidence), kind=kind)
         save(ax, output)
-
-
-COMMANDS = (plot,)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -66,6 +65,3 @@ def serve(
     if browser:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
     server.run()
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (serve,)
